@@ -1,0 +1,1 @@
+"""Naming characters by their pixel transitions."""

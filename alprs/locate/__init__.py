@@ -1,0 +1,1 @@
+"""Finding where characters stand in a photo."""

@@ -1,0 +1,52 @@
+"""A method takes pixels and returns plates. Nothing outside this folder needs its name."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from alprs.errors import AlprsError
+
+if TYPE_CHECKING:
+    from alprs.arrays import Pixels
+    from alprs.layouts import Region
+    from alprs.results import Plate
+    from alprs.timing import StageClock
+
+METHODS = ("fast", "paper", "deep")
+DEFAULT_METHOD = "fast"
+
+
+class Findings(Protocol):
+    """The values that a method's stages found in one image; `explain` draws them."""
+
+    @property
+    def plates(self) -> tuple[Plate, ...]:
+        """Every reading, each plate once, whatever its confidence."""
+
+
+class Method(Protocol):
+    """Keeps nothing between calls, so threads may share it."""
+
+    @property
+    def needs_colour(self) -> bool:
+        """Whether `read` takes BGR pixels rather than grey ones."""
+
+    @property
+    def default_min_confidence(self) -> float:
+        """Readings below this are not reported unless the user asks."""
+
+    def read(self, pixels: Pixels, clock: StageClock) -> Findings: ...
+
+
+def check_method(name: str) -> str:
+    if name not in METHODS:
+        raise AlprsError(f"unknown method {name!r}; the methods are {', '.join(METHODS)}")
+    return name
+
+
+def load_method(name: str, region: Region, model: Path | None) -> Method:
+    """Call `load(region, model)` of the method's module; None stands for the shipped model."""
+    method: Method = import_module(f"alprs.methods.{check_method(name)}").load(region, model)
+    return method

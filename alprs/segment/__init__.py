@@ -1,0 +1,1 @@
+"""Separating characters from their background."""

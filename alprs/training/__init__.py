@@ -1,0 +1,1 @@
+"""Rendering plates and fitting each method's model."""
