@@ -1,0 +1,1 @@
+"""Video files, streams and webcams, read as one event per vehicle."""
