@@ -1,0 +1,92 @@
+"""The database of the paper's Figure 1: the digit templates' features, computed once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from alprs.arrays import Floats, Ints, Pixels
+from alprs.errors import ModelError
+from alprs.locate.sift import (
+    DESCRIPTOR_LENGTH,
+    Features,
+    SiftSettings,
+    extract_features,
+    join_features,
+)
+from alprs.modelstore import read_arrays, write_arrays
+from alprs.results import Box
+
+
+@dataclass(frozen=True)
+class Template:
+    """A grey picture of one digit, dark on light."""
+
+    digit: int
+    pixels: Pixels
+    box: Box
+    """Where the digit stands in the picture."""
+
+
+@dataclass(frozen=True)
+class TemplateFeatures:
+    """The keypoints of t templates in one table, each placed in its own template's picture."""
+
+    features: Features
+    owners: Ints
+    """(n,) the template of each keypoint."""
+    digits: Ints
+    """(t,)"""
+    centres_xy: Floats
+    """(t, 2) the centre of each digit."""
+    heights: Floats
+    """(t,) the height of each digit."""
+
+
+def describe_templates(templates: Sequence[Template], settings: SiftSettings) -> TemplateFeatures:
+    parts = [extract_features(template.pixels, settings) for template in templates]
+    return TemplateFeatures(
+        join_features(parts),
+        np.repeat(np.arange(len(parts)), [len(part) for part in parts]),
+        np.array([template.digit for template in templates]),
+        np.array([template.box.centre for template in templates], np.float32),
+        np.array([template.box.h for template in templates], np.float32),
+    )
+
+
+def save_template_features(path: Path, templates: TemplateFeatures) -> None:
+    features = templates.features
+    write_arrays(
+        path,
+        {
+            "keypoints": np.column_stack([features.points_xy, features.sizes, features.angles]),
+            # OpenCV rounds descriptors to whole numbers up to 255, so bytes lose nothing.
+            "descriptors": features.descriptors.astype(np.uint8),
+            "owners": templates.owners,
+            "digits": np.column_stack([templates.digits, templates.centres_xy, templates.heights]),
+        },
+    )
+
+
+def load_template_features(path: Path) -> TemplateFeatures:
+    arrays = read_arrays(path, ("keypoints", "descriptors", "owners", "digits"))
+    keypoints, descriptors, owners, digits = arrays.values()
+    if not (
+        owners.ndim == 1
+        and keypoints.shape == (len(owners), 4)
+        and descriptors.shape == (len(owners), DESCRIPTOR_LENGTH)
+        and digits.shape[1:] == (4,)
+        and np.isin(owners, np.arange(len(digits))).all()
+    ):
+        raise ModelError(f"{path}: damaged model file (its tables do not fit together)")
+    keypoints, digits = keypoints.astype(np.float32), digits.astype(np.float32)
+    return TemplateFeatures(
+        Features(
+            keypoints[:, :2], keypoints[:, 2], keypoints[:, 3], descriptors.astype(np.float32)
+        ),
+        owners.astype(np.int64),
+        digits[:, 0].astype(np.int64),
+        digits[:, 1:3],
+        digits[:, 3],
+    )
