@@ -1,0 +1,1 @@
+"""Reading many inputs: finding and naming them, and sharing them among workers."""

@@ -1,0 +1,58 @@
+"""The options that every command which reads plates shares."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alprs.errors import AlprsError
+from alprs.methods import DEFAULT_METHOD, METHODS
+from alprs.results import Box
+from alprs.settings import ReaderSettings
+
+MethodOption = Annotated[
+    str | None,
+    typer.Option(
+        "--method",
+        metavar="|".join(METHODS),
+        parser=str.lower,
+        help="How plates are read.",
+        show_default=f"the model's, else {DEFAULT_METHOD}",
+    ),
+]
+RegionOption = Annotated[
+    str,
+    typer.Option("--region", metavar="br|eu|FILE.toml", help="The plate layouts to expect."),
+]
+ModelOption = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="DIR", help="A model folder written by `alprs train`."),
+]
+MinConfidenceOption = Annotated[
+    float | None,
+    typer.Option(
+        "--min-confidence",
+        metavar="P",
+        help="Report only plates at or above this confidence, from 0 to 1.",
+        show_default="the method's own",
+    ),
+]
+RoiOption = Annotated[
+    str | None,
+    typer.Option("--roi", metavar="X,Y,W,H", help="Search only this part, in pixels."),
+]
+
+
+def reader_settings(
+    method: str | None,
+    region: str,
+    model: Path | None,
+    min_confidence: float | None,
+    roi: str | None,
+) -> ReaderSettings:
+    """The values of the five options above; `build()` on the result gives the Recognizer."""
+    try:
+        box = None if roi is None else Box(*map(int, roi.split(",")))
+    except (TypeError, ValueError):
+        raise AlprsError(f"--roi expects four whole numbers X,Y,W,H, not {roi!r}") from None
+    return ReaderSettings(method, region, model, min_confidence, box)

@@ -1,0 +1,1 @@
+"""What is done with plates: printed records, CSV rows and drawings."""
