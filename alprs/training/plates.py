@@ -1,0 +1,122 @@
+"""Flat pictures of plates, each a little different, as they come from different makers."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from alprs.arrays import Floats, Pixels
+from alprs.layouts import SLOT_CHARACTERS, Layout
+from alprs.results import Box
+from alprs.training.fittings import add_fittings, choose_colours
+from alprs.training.glyphs import GLYPH_HEIGHT, load_faces
+
+CHARACTER_HEIGHT = 48
+"""Pixels, unless the caller asks for another size."""
+
+
+@dataclass(frozen=True)
+class RenderedPlate:
+    pixels: Pixels
+    """BGR; the plate fills it."""
+    text: str
+    layout: Layout
+    typeface: str
+    character_boxes: tuple[Box, ...]
+    pitch: float
+    """Pixels between the centres of neighbouring characters."""
+    light_on_dark: bool
+
+
+def random_text(layout: Layout, rng: Generator) -> str:
+    """Every character that a position allows is equally likely."""
+    slots = layout.slots[: rng.choice(layout.lengths)]
+    return "".join(
+        SLOT_CHARACTERS[slot][rng.integers(len(SLOT_CHARACTERS[slot]))] for slot in slots
+    )
+
+
+def render_plate(
+    layout: Layout,
+    text: str,
+    rng: Generator,
+    *,
+    typeface: str | None = None,
+    character_height: int = CHARACTER_HEIGHT,
+) -> RenderedPlate:
+    typeface = typeface or layout.typefaces[rng.integers(len(layout.typefaces))]
+    scale = character_height / (layout.character_height * rng.uniform(0.94, 1.04))
+    width, height = round(layout.plate_width * scale), round(layout.plate_height * scale)
+    centres, pitch = _character_centres(layout, len(text), rng)
+    centres = centres * scale + (width / 2, height / 2)
+
+    ink = np.zeros((height, width), np.uint8)
+    boxes = []
+    for glyph, (x, y) in zip(
+        _glyphs(text, typeface, pitch * scale, character_height, rng), centres, strict=True
+    ):
+        left = int(np.clip(round(x - glyph.shape[1] / 2), 0, width - glyph.shape[1]))
+        top = int(np.clip(round(y - character_height / 2), 0, height - character_height))
+        area = ink[top : top + character_height, left : left + glyph.shape[1]]
+        np.maximum(area, glyph, out=area)
+        boxes.append(Box(left, top, glyph.shape[1], character_height))
+
+    paper, paint = choose_colours(layout, rng)
+    pixels = np.empty((height, width, 3), np.uint8)
+    cv2.rectangle(pixels, (0, 0), (width, height), paper, cv2.FILLED)
+    add_fittings(pixels, layout, boxes, pitch * scale, paint, rng)
+    coverage = _reweighted(ink, character_height, rng)
+    painted = np.empty_like(pixels)
+    cv2.rectangle(painted, (0, 0), (width, height), paint, cv2.FILLED)
+    pixels = cv2.blendLinear(painted, pixels, coverage, 1 - coverage)
+    light_on_dark = sum(paint) > sum(paper)
+    return RenderedPlate(pixels, text, layout, typeface, tuple(boxes), pitch * scale, light_on_dark)
+
+
+def _character_centres(layout: Layout, count: int, rng: Generator) -> tuple[Floats, float]:
+    """Millimetres from the plate's centre, (count, 2), and the pitch."""
+    rows = [np.array(row[:count]) for row in layout.rows]
+    if layout.free_spacing:
+        for _ in range(rng.integers(3)):
+            rows[0][rng.integers(1, len(rows[0])) :] += rng.uniform(0.2, 1.1) * layout.pitch
+    room = 0.96 * layout.plate_width - 2 * abs(layout.text_offset_x)
+    stretch = min(rng.uniform(0.92, 1.06), room / (max(row[-1] for row in rows) + layout.pitch))
+    centres = np.array(
+        [
+            ((x - row[-1] / 2) * stretch, (index - (len(rows) - 1) / 2) * layout.row_pitch)
+            for index, row in enumerate(rows)
+            for x in row
+        ]
+    )
+    centres += (layout.text_offset_x, layout.text_offset_y) + rng.normal(0, 1.5, 2)
+    centres[:, 0] += rng.normal(0, rng.uniform(0.005, 0.04) * layout.pitch, len(centres))
+    return centres, layout.pitch * stretch
+
+
+def _glyphs(text: str, typeface: str, pitch: float, height: int, rng: Generator) -> list[Pixels]:
+    faces = load_faces(typeface)
+    face = faces[rng.integers(len(faces))]
+    typical_width = pitch * (
+        rng.uniform(0.64, 0.88) if typeface == "din" else rng.uniform(0.74, 0.9)
+    )
+    glyphs = []
+    for character in text:
+        # Real makers' dies mix the traits of our few faces.
+        source = faces[rng.integers(len(faces))] if rng.random() < 0.3 else face
+        glyph = source.glyphs[character]
+        width = (
+            glyph.shape[1] * typical_width / source.glyphs["R"].shape[1] * rng.uniform(0.94, 1.06)
+        )
+        if glyph.shape[1] < 0.25 * GLYPH_HEIGHT:
+            width = glyph.shape[1] * height / GLYPH_HEIGHT
+        size = (max(2, round(min(width, 0.94 * pitch))), height)
+        glyphs.append(cv2.resize(glyph, size, interpolation=cv2.INTER_LINEAR))
+    return glyphs
+
+
+def _reweighted(ink: Pixels, height: int, rng: Generator) -> Floats:
+    """Coverage from 0 to 1, with strokes a little bolder or thinner."""
+    soft = cv2.GaussianBlur(ink, (0, 0), height / 40).astype(np.float32) / 255
+    coverage: Floats = np.clip((soft - rng.uniform(0.25, 0.75)) * 3.5 + 0.5, 0, 1)
+    return coverage
