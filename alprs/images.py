@@ -1,7 +1,6 @@
 """Turning what users give into upright 8-bit pixels."""
 
 import os
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import cv2
@@ -10,19 +9,94 @@ from numpy.typing import NDArray
 
 from alprs.arrays import Pixels
 from alprs.errors import ImageError
+from alprs.photofiles import (
+    JPEG,
+    ImageTooLargeError,
+    check_encoded,
+    check_size,
+    damaged,
+    read_encoded,
+)
 
-ImageInput: TypeAlias = str | os.PathLike[str] | bytes | NDArray[Any]
+__all__ = ["ImageInput", "ImageTooLargeError", "load_image"]
+
+ImageInput: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | NDArray[Any]
+
+_CONVERSIONS = {
+    (1, True): cv2.COLOR_GRAY2BGR,
+    (3, False): cv2.COLOR_BGR2GRAY,
+    (4, False): cv2.COLOR_BGRA2GRAY,
+    (4, True): cv2.COLOR_BGRA2BGR,
+}
+"""By the number of channels, and whether colour is wanted."""
+_FLOAT_OVERSHOOT = 0.5
+"""Resampling and noise carry values out of their range by up to this part of it."""
 
 
 def load_image(image: ImageInput, *, colour: bool = False) -> Pixels:
-    """Grey pixels, or BGR with `colour`."""
+    """Grey pixels, or BGR with `colour`, from a path, encoded bytes or an array."""
     if isinstance(image, np.ndarray):
-        if (image.ndim == 3) == colour:
-            return image
-        return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if colour else cv2.COLOR_BGR2GRAY)
-    encoded = image if isinstance(image, bytes) else Path(image).read_bytes()
-    flag = cv2.IMREAD_COLOR if colour else cv2.IMREAD_GRAYSCALE
-    pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), flag)
+        return _from_array(image, colour)
+    if isinstance(image, bytes | bytearray | memoryview):
+        return _decode(bytes(image), colour)
+    if not isinstance(image, str | os.PathLike):
+        kind = type(image).__name__
+        raise ImageError(f"expected a path, encoded bytes or a NumPy array, not {kind}")
+    try:
+        return _decode(read_encoded(image), colour)
+    except ImageError as error:
+        raise type(error)(f"{os.fspath(image)}: {error}") from None
+
+
+def _decode(encoded: bytes, colour: bool) -> Pixels:
+    format_ = check_encoded(encoded)
+    if format_ is JPEG:  # its grey is a stored channel, so the colour need not be decoded
+        flags = cv2.IMREAD_COLOR if colour else cv2.IMREAD_GRAYSCALE
+    else:
+        flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+    try:
+        pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags)
+    except cv2.error:
+        pixels = None
     if pixels is None:
-        raise ImageError("not an image")
-    return pixels
+        raise damaged(format_)
+    return _from_array(pixels, colour)
+
+
+def _from_array(array: NDArray[Any], colour: bool) -> Pixels:
+    channels = array.shape[2] if array.ndim == 3 else 1
+    if array.ndim not in (2, 3) or channels not in (1, 3, 4) or not array.size:
+        raise ImageError(
+            "expected an array of shape (height, width) for grey, (height, width, 3) for BGR "
+            f"or (height, width, 4) for BGRA, not {array.shape}"
+        )
+    check_size(array.shape[1], array.shape[0])
+    if channels == 1:
+        array = array.reshape(array.shape[:2])
+    if array.dtype != np.uint8:
+        # Alpha has no say in the range of the values.
+        array = _to_8_bits(array if channels < 4 else array[..., :3])
+        channels = min(channels, 3)
+    # Numba would compile each kernel again for strided or read-only pixels.
+    pixels: Pixels = np.require(array, requirements=["C", "W", "E"])
+    conversion = _CONVERSIONS.get((channels, colour))
+    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+
+
+def _to_8_bits(array: NDArray[Any]) -> Pixels:
+    if array.dtype.kind not in "uif":
+        raise ImageError(f"expected integer or float pixels, not {array.dtype}")
+    low, high = array.min().item(), array.max().item()
+    scaled: NDArray[Any]
+    if array.dtype.kind == "f":
+        white = 1 if high <= 1 + _FLOAT_OVERSHOOT else 255
+        if not -_FLOAT_OVERSHOOT <= low / white <= high / white <= 1 + _FLOAT_OVERSHOOT:
+            raise ImageError(f"expected floats from 0 to 1 or 0 to 255, not {low:g} to {high:g}")
+        scaled = np.rint(array.astype(np.float32) * (255 / white)).clip(0, 255)
+    elif low < 0 or high > 0xFFFF:
+        raise ImageError(f"expected integers from 0 to 65535, not {low} to {high}")
+    else:
+        # Cameras store 10, 12 or 14 bits in 16, and only the values tell which.
+        depth = next(bits for bits in (8, 10, 12, 14, 16) if high < 1 << bits)
+        scaled = array >> (depth - 8)
+    return scaled.astype(np.uint8)
