@@ -52,7 +52,7 @@ class DescriptorIndex:
         if not neighbours or not len(queries):
             return np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
         found, squared = self._index.knnSearch(queries, neighbours, params={"checks": self._checks})
-        close = squared <= max_distance**2
+        close = (squared <= max_distance**2) & (found >= 0)
         return np.nonzero(close)[0], found[close].astype(np.int64), np.sqrt(squared[close])
 
 

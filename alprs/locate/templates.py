@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from alprs.arrays import Floats, Ints, Pixels
-from alprs.errors import ModelError
+from alprs.errors import ImageError, ModelError
+from alprs.images import load_image
 from alprs.locate.sift import (
     DESCRIPTOR_LENGTH,
     Features,
@@ -16,7 +17,12 @@ from alprs.locate.sift import (
     join_features,
 )
 from alprs.modelstore import read_arrays, write_arrays
+from alprs.resources import TEMPLATES
 from alprs.results import Box
+
+DIGIT_SHEETS = TEMPLATES / "digits"
+SURROUND = 0.75
+"""The margin on each side of a template's digit, in digit heights."""
 
 
 @dataclass(frozen=True)
@@ -44,14 +50,37 @@ class TemplateFeatures:
     """(t,) the height of each digit."""
 
 
+def load_templates(folder: Path = DIGIT_SHEETS) -> list[Template]:
+    """Each PNG file is a row of ten equal cells, 0 to 9, with SURROUND about each digit."""
+    templates = []
+    for path in sorted(folder.glob("*.png")):
+        for digit, cell in enumerate(np.array_split(load_image(path), 10, axis=1)):
+            margin = round(cell.shape[0] * SURROUND / (1 + 2 * SURROUND))
+            box = Box(margin, margin, cell.shape[1] - 2 * margin, cell.shape[0] - 2 * margin)
+            if min(box.w, box.h) < 1:
+                raise ImageError(f"{path}: expected ten cells, each a digit with its margin")
+            templates.append(Template(digit, cell, box))
+    return templates
+
+
 def describe_templates(templates: Sequence[Template], settings: SiftSettings) -> TemplateFeatures:
-    parts = [extract_features(template.pixels, settings) for template in templates]
+    parts = [_features_on_digit(template, settings) for template in templates]
     return TemplateFeatures(
         join_features(parts),
         np.repeat(np.arange(len(parts)), [len(part) for part in parts]),
         np.array([template.digit for template in templates]),
         np.array([template.box.centre for template in templates], np.float32),
         np.array([template.box.h for template in templates], np.float32),
+    )
+
+
+def _features_on_digit(template: Template, settings: SiftSettings) -> Features:
+    """What surrounds the digit shapes the descriptors, but gives no keypoints of its own."""
+    found, box = extract_features(template.pixels, settings), template.box
+    reach = box.w / 2 + 0.15 * box.h, 0.575 * box.h
+    own = (np.abs(found.points_xy - box.centre) < reach).all(axis=1)
+    return Features(
+        found.points_xy[own], found.sizes[own], found.angles[own], found.descriptors[own]
     )
 
 

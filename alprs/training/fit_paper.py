@@ -1,0 +1,83 @@
+"""Builds the paper method's model from `templates/`: the digits' features and the rules."""
+
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from statistics import median
+
+import cv2
+import numpy as np
+
+from alprs.arrays import Pixels
+from alprs.classify.rules import Rules, learn_rules
+from alprs.classify.transitions import TRANSITION_LENGTHS, Grid
+from alprs.errors import AlprsError
+from alprs.layouts import TYPEFACES, Region
+from alprs.locate.templates import describe_templates, load_templates
+from alprs.methods.paper_model import SIFT_SETTINGS, PaperModel, save_model
+from alprs.segment.clipping import HEIGHT, pad_to_width
+from alprs.training.glyphs import GLYPH_HEIGHT, Face, load_faces
+
+DEFAULT_GRID = Grid(65, 60)
+GRID_SIDES = range(4, 201)
+
+_BLUR = 4.0
+_INK_LEVELS = (90, 150)
+_SLANTS = (-0.04, 0, 0.04)
+
+
+def train(
+    samples: Sequence[object],
+    region: Region,
+    out: Path,
+    *,
+    grid: tuple[int, int] | None = None,
+    transition_length: int | None = None,
+) -> None:
+    """Write a model folder that serves every region. `grid` is (rows, columns)."""
+    if samples:
+        raise AlprsError("the paper method trains on templates/ alone, so it takes no dataset")
+    grid = Grid(*grid) if grid else DEFAULT_GRID
+    if not all(side in GRID_SIDES for side in grid):
+        raise AlprsError(
+            f"each side of the grid must be from {GRID_SIDES[0]} to {GRID_SIDES[-1]}, "
+            f"not {grid.rows}x{grid.columns}"
+        )
+    length = 2 if transition_length is None else transition_length
+    if length not in TRANSITION_LENGTHS:
+        raise AlprsError(f"a transition spans 2 or 3 pixels, not {length}")
+    rule_sets = {
+        f"{typeface}/{face.name}": fit_rules(face, grid, length)
+        for typeface in TYPEFACES
+        for face in load_faces(typeface)
+    }
+    save_model(out, PaperModel(describe_templates(load_templates(), SIFT_SETTINGS), rule_sets))
+
+
+def fit_rules(face: Face, grid: Grid, length: int) -> Rules:
+    return learn_rules(*training_characters(face), grid, length)
+
+
+def training_characters(face: Face) -> tuple[list[Pixels], str]:
+    """Each glyph thin and bold, upright and slanted, as clipping gives it; and the labels.
+
+    Every variant permits more transitions, so a few mild ones do better than many.
+    """
+    usual_width = median(glyph.shape[1] for glyph in face.glyphs.values()) * HEIGHT / GLYPH_HEIGHT
+    inks, labels = [], ""
+    for (label, glyph), level, slant in product(face.glyphs.items(), _INK_LEVELS, _SLANTS):
+        inks.append(pad_to_width(_printed(glyph, level, slant), usual_width))
+        labels += label
+    return inks, labels
+
+
+def _printed(glyph: Pixels, level: int, slant: float) -> Pixels:
+    padded = np.pad(glyph, GLYPH_HEIGHT // 4)
+    height, width = padded.shape
+    lean = np.array([[1, slant, -slant * height / 2], [0, 1, 0]])
+    blurred = cv2.GaussianBlur(cv2.warpAffine(padded, lean, (width, height)), (0, 0), _BLUR)
+    scale = HEIGHT / GLYPH_HEIGHT
+    small = cv2.resize(blurred, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    ink = np.where(small > level, 255, 0).astype(np.uint8)
+    x, y, w, h = cv2.boundingRect(ink)
+    return ink[y : y + h, x : x + w]
