@@ -8,17 +8,17 @@ from pathlib import Path
 from alprs.errors import AlprsError
 
 VIDEO_SUFFIXES = frozenset(
-    ".264 .265 .3gp .asf .avi .dav .flv .h264 .h265 .hevc .m2ts .m4v .mjpeg .mjpg .mkv .mov "
-    ".mp4 .mpeg .mpg .mts .ogv .ts .webm .wmv".split()
+    [".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".ts", ".webm", ".wmv"]
 )
 STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "rtmps")
 
-_ADDRESS = re.compile(r"(?P<scheme>[A-Za-z][A-Za-z0-9+.-]+)://(?P<rest>.*)", re.DOTALL)
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+_LOGIN = re.compile(r"[^/\\:]{2,}:.*@", re.DOTALL)
 # Many cameras take their login in the path or the query, as in `/user=admin_password=x_channel=1`.
 _SECRET_FIELD = re.compile(
-    r"([^/?&;=]*(?:pass|pw|pas=|token|secret|key|auth|sig|cred)[^/?&;=]*=|(?<=[?&;])p=).*",
-    re.IGNORECASE | re.DOTALL,
+    r"(?:(?:pas|pw|token|secret|key|auth|sig|cred|senha)[\w.-]{0,20}?|[?&;]p)=", re.IGNORECASE
 )
+_CHANNEL_FIELD = re.compile(r"[&;_](?:channel|stream|subtype)=[0-9]{1,3}(?![0-9])", re.IGNORECASE)
 
 
 class VideoError(AlprsError):
@@ -36,10 +36,11 @@ class VideoSource:
 def video_source(argument: str | os.PathLike[str]) -> VideoSource | None:
     """The video file, stream or webcam that an argument names, or None for anything else."""
     text = os.fspath(argument)
-    if _ADDRESS.fullmatch(text.strip()):
+    path, exists = Path(text), os.path.lexists(text)
+    # A mistyped address must not come back, password and all, as the name of a missing file.
+    if _SCHEME.match(text.strip()) or (_LOGIN.match(text) and not exists):
         return VideoSource(text.strip(), without_password(text.strip()), live=True)
-    path = Path(text)
-    if re.fullmatch("[0-9]{1,3}", text) and not path.exists():
+    if re.fullmatch("[0-9]{1,3}", text) and not exists:
         return VideoSource(int(text), f"webcam{int(text)}", live=True)
     if device := re.fullmatch("/dev/video([0-9]+)", text):
         return VideoSource(int(device[1]), f"webcam{device[1]}", live=True)
@@ -48,14 +49,17 @@ def video_source(argument: str | os.PathLike[str]) -> VideoSource | None:
     return None
 
 
-def without_password(url: str) -> str:
+def without_password(address: str) -> str:
     """The address without its login, and cut at the first field that may hold a secret."""
-    scheme, _, rest = url.partition("://")
+    scheme = match[0] if (match := _SCHEME.match(address)) else ""
+    rest = address.removeprefix(scheme)
     # People type passwords unescaped, so all that stands before the last @ may be one, and so
-    # may all that follows a field's name.
-    login_end = rest.rfind("@") + 1
+    # may all that follows a secret field's name.
+    start = rest.rfind("@") + 1
     secret = _SECRET_FIELD.search(rest)
-    if secret and secret.end(1) < login_end:
-        host = re.match(r"[\w.-]*(?=(:[0-9]+)?[/?])", rest)
-        return f"{scheme}://{host[0] if host and not host[1] else ''}/..."
-    return f"{scheme}://" + _SECRET_FIELD.sub(r"\1...", rest[login_end:])
+    if secret is None:
+        return scheme + rest[start:]
+    if secret.end() <= start:
+        return scheme + re.split("[:/?@]", rest)[0] + "/..."
+    channels = "".join(_CHANNEL_FIELD.findall(rest, secret.end()))
+    return f"{scheme}{rest[start : secret.end()]}...{channels}"
