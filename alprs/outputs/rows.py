@@ -23,6 +23,11 @@ class Row:
     """As written, without empty cells."""
 
 
+def encodable(name: str) -> str:
+    """A file name whose bytes are not UTF-8, with those bytes spelled out."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
 def format_row(name: str, plates: Iterable[str]) -> str:
     """One line, with its line end."""
     line = io.StringIO()
@@ -35,13 +40,12 @@ def format_row(name: str, plates: Iterable[str]) -> str:
 
 def read_rows(path: Path) -> Iterator[Row]:
     """The rows that are not blank, with the names as they were before `format_row`."""
-    try:
-        with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            text = file.read()
-    except OSError as error:
-        raise AlprsError(f"{path}: {error.strerror}") from None
-    if "\0" in text:
-        raise AlprsError(f"{path}: not UTF-8 text; save it as CSV UTF-8")
+    from alprs.datasets.fields import read_text  # slow to import, and `recognize` needs none of it
+
+    return parse_rows(read_text(path), path)
+
+
+def parse_rows(text: str, path: Path) -> Iterator[Row]:
     unquoted = re.sub('"[^"]*"', "", text[:100_000])
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=unquoted.count))
     try:
@@ -81,4 +85,4 @@ def _fit(file: Path, name: str, parts: tuple[str, ...]) -> tuple[int, bool, bool
 
 
 def _folded(name: str) -> str:
-    return normalize("NFC", name).strip().casefold()
+    return normalize("NFC", encodable(name)).strip().casefold()

@@ -1,0 +1,150 @@
+"""`alprs recognize`."""
+
+import io
+import os
+import sys
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alprs.batch.inputs import STDIN, Inputs
+from alprs.batch.interrupts import EXIT_INTERRUPTED, stop_on_signals
+from alprs.cli.options import (
+    MethodOption,
+    MinConfidenceOption,
+    ModelOption,
+    RegionOption,
+    RoiOption,
+    reader_settings,
+)
+from alprs.errors import AlprsError
+from alprs.outputs.lines import OutputFormat
+from alprs.outputs.rowfile import open_row_file
+from alprs.outputs.sink import Sink
+from alprs.outputs.terminal import Terminal, discard_writes, native_messages_dropped
+from alprs.settings import ReaderSettings
+
+EXIT_FAILED = 1
+EXIT_BROKEN_PIPE = 141
+
+
+@dataclass(frozen=True)
+class _Request:
+    settings: ReaderSettings
+    format: OutputFormat
+    picture_folder: Path | None
+    csv_file: Path | None
+    resume: bool
+    jobs: int | None
+    scheduler: str | None
+
+
+def recognize(
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[INPUT]...",
+            help="Photos, folders, videos, RTSP or HTTP streams, a webcam's number, or - for a "
+            "photo on standard input.",
+        ),
+    ] = None,
+    input_folders: Annotated[
+        list[str] | None,
+        typer.Option("-i", "--input", metavar="DIR", help="A folder to read, with its subfolders."),
+    ] = None,
+    picture_folder: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="DIR", help="Draw the plates in NAME_output.png."),
+    ] = None,
+    csv_file: Annotated[
+        Path | None,
+        typer.Option("-c", "--csv", metavar="FILE", help="Write NAME,PLATE,PLATE... rows."),
+    ] = None,
+    output_format: Annotated[
+        OutputFormat,
+        typer.Option("--format", case_sensitive=False, help="What standard output gets."),
+    ] = OutputFormat.TEXT,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", show_default="every core", help="Worker processes."),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Skip the inputs that have a row in the -c file.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Read the photos on this Dask cluster.")
+    ] = None,
+    method: MethodOption = None,
+    region: RegionOption = "br",
+    model: ModelOption = None,
+    min_confidence: MinConfidenceOption = None,
+    roi: RoiOption = None,
+) -> None:
+    """Read the plates in photos, folders, videos and camera streams."""
+    arguments = [*(input_folders or ()), *(inputs or ())]
+    if not arguments:
+        raise AlprsError("nothing to read; name a photo, a folder, a video or a stream")
+    if STDIN in arguments and (sys.stdin is None or sys.stdin.isatty()):
+        raise AlprsError("- reads a photo from standard input, and nothing is piped in")
+    if resume and csv_file is None:
+        raise AlprsError("--resume goes on from the rows of a file; name it with -c")
+    if scheduler and jobs:
+        raise AlprsError("--jobs is for this machine; with --scheduler the cluster sets the number")
+    settings = reader_settings(method, region, model, min_confidence, roi)
+    request = _Request(settings, output_format, picture_folder, csv_file, resume, jobs, scheduler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    terminal = Terminal()
+    try:
+        exit_code = _run(Inputs(arguments), request, terminal)
+    except BrokenPipeError:
+        discard_writes(sys.stdout.fileno())
+        exit_code = EXIT_BROKEN_PIPE
+    except OSError as error:
+        terminal.notice(f"stopped: {error}")
+        discard_writes(sys.stdout.fileno())
+        exit_code = EXIT_FAILED
+    raise typer.Exit(exit_code)
+
+
+def _run(inputs: Inputs, request: _Request, terminal: Terminal) -> int:
+    # Before NumPy loads, or BLAS starts a thread for every core.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    import cv2
+
+    from alprs.batch.run import Run
+
+    cv2.setNumThreads(1)
+    recognizer = request.settings.build()
+    with ExitStack() as stack:
+        stack.enter_context(native_messages_dropped())
+        cluster = rows = None
+        if request.scheduler:
+            from alprs.batch.cluster import ClusterWorkers
+
+            draw = request.picture_folder is not None
+            cluster = ClusterWorkers(request.scheduler, request.settings, draw, terminal.notice)
+            stack.enter_context(closing(cluster))
+        if request.picture_folder:
+            _make_folder(request.picture_folder)
+        stop = stack.enter_context(stop_on_signals())
+        if request.csv_file:
+            rows = stack.enter_context(
+                open_row_file(request.csv_file, resume=request.resume, notify=terminal.notice)
+            )
+        sink = Sink(terminal, request.format, rows, request.picture_folder, recognizer.roi)
+        jobs = request.jobs or cv2.getNumberOfCPUs()
+        if Run(request.settings, recognizer, sink, stop, jobs, cluster).read(inputs):
+            return EXIT_FAILED if sink.failures else 0
+    terminal.notice("interrupted" + ("; add --resume to go on" if rows else ""))
+    return EXIT_INTERRUPTED
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AlprsError(f"cannot make the folder {folder}: {error.strerror}") from None
