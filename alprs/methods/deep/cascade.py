@@ -1,0 +1,133 @@
+"""Figure 1 of the paper: frontal views, the best plate in each, then its characters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from alprs.arrays import Pixels
+from alprs.errors import LayoutError, ModelError
+from alprs.layouts import Layout, Region
+from alprs.methods.deep.decoding import Detection, suppress
+from alprs.methods.deep.heuristics import PUBLISHED_LAYOUT, apply_swaps, most_probable, one_row
+from alprs.methods.deep.networks import CHARACTERS, DETECTOR, FRONTAL_VIEW, PLATE, READER
+from alprs.methods.deep.runtime import OnnxNetwork
+from alprs.methods.deep.windows import square_around, whole, with_margin
+from alprs.modelstore import MANIFEST, read_manifest
+from alprs.results import Box, Candidate, Character, Plate
+from alprs.timing import StageClock
+
+FRONTAL_VIEW_THRESHOLD = 0.2
+PLATE_THRESHOLD = 0.5
+# The paper gives no value for these three; the first overlap is Darknet's default.
+CHARACTER_THRESHOLD = 0.2
+VIEW_OVERLAP = 0.45
+TEXT_OVERLAP = 0.3
+# The paper scores readings down to five characters of seven.
+MAX_MISSING_CHARACTERS = 2
+MAX_VIEWS = 64
+MAX_CANDIDATES = 3
+
+
+@dataclass(frozen=True)
+class DeepFindings:
+    frontal_views: tuple[Detection, ...]
+    plate_boxes: tuple[Detection, ...]
+    plates: tuple[Plate, ...]
+
+
+@dataclass(frozen=True)
+class Cascade:
+    detector: OnnxNetwork
+    reader: OnnxNetwork
+    layouts: tuple[Layout, ...]
+    plate_margin: float
+    needs_colour = True
+    default_min_confidence = 0.0
+
+    def read(self, pixels: Pixels, clock: StageClock) -> DeepFindings:
+        with clock.stage("frontal views"):
+            found = self._detect(pixels, whole(pixels), FRONTAL_VIEW, FRONTAL_VIEW_THRESHOLD)
+            views = suppress(found, VIEW_OVERLAP)[:MAX_VIEWS]
+        with clock.stage("plates"):
+            best = [plate for view in views if (plate := self._best_plate(pixels, view.box))]
+            # Overlapping views may show the same plate.
+            boxes = suppress(best, TEXT_OVERLAP)
+        with clock.stage("characters"):
+            plates = [plate for box in boxes if (plate := self._read_plate(pixels, box))]
+        return DeepFindings(tuple(views), tuple(boxes), tuple(plates))
+
+    def _detect(self, pixels: Pixels, area: Box, label: int, threshold: float) -> list[Detection]:
+        found = self.detector.detect(pixels, square_around(area), threshold)
+        return [each for each in found if each.label == label and _shows(pixels, each.box)]
+
+    def _best_plate(self, pixels: Pixels, view: Box) -> Detection | None:
+        found = self._detect(pixels, view, PLATE, PLATE_THRESHOLD)
+        return max(found, key=lambda plate: plate.score, default=None)
+
+    def _read_plate(self, pixels: Pixels, plate: Detection) -> Plate | None:
+        window = with_margin(plate.box, self.plate_margin)
+        found = self.reader.detect(pixels, window, CHARACTER_THRESHOLD)
+        lengths = [length for layout in self.layouts for length in layout.lengths]
+        shown = [each for each in found if _shows(pixels, each.box)]
+        characters = most_probable(suppress(shown, TEXT_OVERLAP), max(lengths))
+        if len(characters) < min(lengths) - MAX_MISSING_CHARACTERS:
+            return None
+        return _as_plate(plate, characters, self.layouts, whole(pixels))
+
+
+def load_cascade(region: Region, folder: Path) -> Cascade:
+    settings = read_manifest(folder).settings
+    margin = settings.get("plate_margin")
+    if not isinstance(margin, int | float) or not 0 <= margin <= 1:
+        raise ModelError(f"{folder / MANIFEST}: damaged model file (plate_margin is {margin!r})")
+    # The authors' weights know the grey series alone, so they get the paper's rules unchanged.
+    published = settings.get("imported") and region.name == "br"
+    layouts = (PUBLISHED_LAYOUT,) if published else readable_layouts(region)
+    return Cascade(OnnxNetwork(folder, DETECTOR), OnnxNetwork(folder, READER), layouts, margin)
+
+
+def readable_layouts(region: Region) -> tuple[Layout, ...]:
+    if layouts := one_row(region.layouts):
+        return layouts
+    raise LayoutError(f"{region.name}: the method deep needs a layout with one row of characters")
+
+
+def _shows(pixels: Pixels, box: Box) -> bool:
+    return box.intersection(whole(pixels)).area > 0
+
+
+def _as_plate(
+    plate: Detection, characters: Sequence[Detection], layouts: Sequence[Layout], photo: Box
+) -> Plate:
+    raw = "".join(CHARACTERS[character.label] for character in characters)
+    text, layout = apply_swaps(raw, layouts)
+    valid = layout is not None and layout.accepts(text)
+    confidence = plate.score * min(character.score for character in characters) if valid else 0.0
+    box = plate.box.intersection(photo)
+    return Plate(
+        text=text,
+        confidence=confidence,
+        layout=layout.name if layout and valid else "unknown",
+        box=box,
+        corners=box.corners,
+        characters=tuple(
+            Character(letter, character.score, character.box.intersection(photo))
+            for letter, character in zip(text, characters, strict=True)
+        ),
+        candidates=_runners_up(raw, characters, layouts, confidence),
+    )
+
+
+def _runners_up(
+    raw: str, characters: Sequence[Detection], layouts: Sequence[Layout], confidence: float
+) -> tuple[Candidate, ...]:
+    """Valid readings with one character changed to its second class."""
+    odds: dict[str, float] = {}
+    for index, character in enumerate(characters):
+        score, second = sorted(zip(character.scores, CHARACTERS, strict=True))[-2]
+        text, layout = apply_swaps(raw[:index] + second + raw[index + 1 :], layouts)
+        if layout and layout.accepts(text):
+            odds[text] = score / character.score
+    odds.pop(apply_swaps(raw, layouts)[0], None)
+    best = sorted(odds, key=lambda text: -odds[text])[:MAX_CANDIDATES]
+    return tuple(Candidate(text, confidence * odds[text]) for text in best)

@@ -1,0 +1,1 @@
+"""Training both networks. Nothing outside this folder imports PyTorch."""
