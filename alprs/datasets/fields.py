@@ -24,13 +24,16 @@ _SPLIT_SPELLINGS = {
 
 
 def read_text(path: Path) -> str:
-    """A file in any of the encodings in which editors and spreadsheets save Western text."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise DatasetError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MB")
-        content = path.read_bytes()
+        return decode_text(path.read_bytes(), path)
     except OSError as error:
         raise DatasetError(f"{path}: {error.strerror}") from None
+
+
+def decode_text(content: bytes, path: Path) -> str:
+    """From any of the encodings in which editors and spreadsheets save Western text."""
     decoded = charset_normalizer.from_bytes(
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
     ).best()
