@@ -2,10 +2,14 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -15,11 +19,30 @@ _OPTIONS = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_w
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile with Numba on first call; keep the result on disk where that is possible."""
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no cache folder is writable
-        compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        compiled._cache = _QuickCache(function)
     return cast(Callable[P, R], compiled)
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """What `cache=True` installs, less the 0.3 s that it spends on readying the compiler.
+
+    Numba imports all its implementations and SciPy before it looks into the cache. Machine code
+    that works on numbers and arrays needs only the runtime, and a miss readies the compiler anyway.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with suppress(OSError, EOFError, UnpicklingError):  # a damaged entry is compiled again
+            return self._load_overload(signature, context)
+        with suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk costs the next run time, not this one its result
+            super().save_overload(signature, compiled)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

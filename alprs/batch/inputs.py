@@ -1,6 +1,6 @@
 """From the command's arguments to photos and videos, each with its name in `-c` and `-o`."""
 # Plain strings keep each path as it was typed, and os.path never raises on a closed folder.
-# ruff: noqa: PTH100, PTH112, PTH118, PTH208
+# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH118, PTH208
 
 import os
 import sys
@@ -70,6 +70,7 @@ class Inputs:
         if "" in arguments:
             raise AlprsError("an input's name is empty")
         self.skipped = Skipped()
+        """As of the last walk that reached its end."""
         self.live: list[Input] = []
         self._arguments: list[str] = []
         for argument in arguments:
@@ -81,20 +82,21 @@ class Inputs:
         folders = {path for path in paths if os.path.isdir(path)}
         files = {path for path in paths - folders if path.parent not in folders}
         tops = [folder.parts for folder in folders | {file.parent for file in files}]
-        self._base_length = len(os.path.commonprefix(tops))
+        self._base_length = len(os.path.commonprefix(tops))  # noqa: RUF071 (of parts, not letters)
         self._shared_stems = _shared_stems(self._top_names(files, folders))
         self._stdin = Input(STDIN, _STDIN_NAME).with_content() if STDIN in arguments else None
 
     def __iter__(self) -> Iterator[Input]:
         """All but the `live` sources."""
-        self.skipped = Skipped()
+        skipped = Skipped()
         for argument in self._arguments:
             if argument == STDIN and self._stdin:
                 yield self._stdin
             elif os.path.isdir(argument):
-                yield from self._walk(argument, ())
+                yield from self._walk(argument, (), skipped)
             else:
                 yield self._file(argument, at_top=True)
+        self.skipped = skipped
 
     def _top_names(self, files: set[Path], folders: set[Path]) -> Iterator[str]:
         if STDIN in self._arguments:
@@ -109,7 +111,7 @@ class Inputs:
             except OSError:
                 continue  # the walk reports it
 
-    def _walk(self, folder: str, ancestors: tuple[str, ...]) -> Iterator[Input]:
+    def _walk(self, folder: str, ancestors: tuple[str, ...], skipped: Skipped) -> Iterator[Input]:
         real_folder = os.path.realpath(folder)
         if real_folder in ancestors:  # a link back up, to what is being read anyway
             return
@@ -121,14 +123,14 @@ class Inputs:
         for name in names:
             path = os.path.join(folder, name)
             if os.path.isdir(path):
-                yield from self._walk(path, (*ancestors, real_folder))
-            elif _is_input(Path(path)):
+                yield from self._walk(path, (*ancestors, real_folder), skipped)
+            elif _is_input(Path(path)) and not _is_special(path):
                 yield self._file(path, at_top=not ancestors)
             elif is_own_picture(Path(path)):
-                self.skipped.pictures += 1
+                skipped.pictures += 1
             else:
-                self.skipped.others += 1
-                self.skipped.examples = [*self.skipped.examples, name][:3]
+                skipped.others += 1
+                skipped.examples = [*skipped.examples, name][:3]
 
     def _file(self, source: str, *, at_top: bool) -> Input:
         path = Path(source)
@@ -151,6 +153,11 @@ def _absolute(source: str) -> Path:
 
 def _is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith("._")
+
+
+def _is_special(path: str) -> bool:
+    """A pipe or a device, on which a walk would wait for ever."""
+    return not os.path.isfile(path) and os.path.exists(path)
 
 
 def _is_input(path: Path) -> bool:

@@ -41,7 +41,10 @@ class PhotoReader:
         except Exception as error:
             return Reading(error=f"the reader failed on it: {error!r}")
         height, width = analysis.pixels.shape[:2]
-        return Reading(tuple(analysis.plates), (width, height), perf_counter() - start, picture)
+        seconds = perf_counter() - start
+        return Reading(
+            tuple(analysis.plates), (width, height), seconds, analysis.stage_seconds, picture
+        )
 
 
 def use_one_thread() -> None:

@@ -24,7 +24,7 @@ _START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 class ProcessWorkers:
     def __init__(self, settings: ReaderSettings, draw: bool, count: int) -> None:
-        _compile_kernels(settings)
+        compile_kernels(settings)
         self._settings, self._draw, self._count = settings, draw, count
         self._pool = self._new_pool()
 
@@ -53,20 +53,21 @@ class ProcessWorkers:
 
     def _new_pool(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context(_START_METHOD)
-        return ProcessPoolExecutor(self._count, context, _start_worker)
+        return ProcessPoolExecutor(self._count, context, start_worker)
 
 
 @cache
-def _compile_kernels(settings: ReaderSettings) -> None:
+def compile_kernels(settings: ReaderSettings) -> None:
     """Once here, or else every worker would compile the same kernels."""
     replace(settings, roi=None).build().recognize(SAMPLE_PHOTO)
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
+    """A worker process's first call."""
+    use_one_thread()
     # Ctrl-C reaches the whole process group; the parent alone decides what follows.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    use_one_thread()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -1,10 +1,11 @@
 """One run of `alprs recognize`: each input goes to whoever reads it, and on to the outputs."""
 
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, takewhile
 from typing import TYPE_CHECKING
 
 from alprs.batch.inputs import Input, Inputs
@@ -18,6 +19,11 @@ from alprs.settings import ReaderSettings
 
 if TYPE_CHECKING:
     from alprs.batch.videos import VideoReader
+
+MANY_PHOTOS = 32
+"""From this many on, workers pay for their start whatever the photos are."""
+POOL_SECONDS = 0.3
+"""Fewer photos get workers only if they promise this much work."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +40,15 @@ class Run:
         finished = self.sink.rows.finished if self.sink.rows else Finished()
         terminal = self.sink.terminal
         if finished.names:
-            terminal.notice(f"resuming after {len(finished.names)} input(s) that have their rows")
-        first_two = list(islice(inputs, 2))
-        if not first_two and not inputs.live:
+            terminal.notice(_resume_notice(inputs, finished))
+        files = _unfinished(inputs, finished)
+        first_two = list(islice(files, 2))
+        if not (first_two or inputs.live or finished.names):
             terminal.notice("found no photos or videos")
-        if len(first_two) > 1 or any(item.video for item in first_two):
-            with terminal.progress_bar(lambda: sum(1 for _ in _unfinished(inputs, finished))):
-                self._read_files(inputs, finished)
-        else:
-            self._read_files(inputs, finished)
+        takes_long = len(first_two) > 1 or any(item.video for item in first_two)
+        bar = terminal.progress_bar(lambda: sum(1 for _ in _unfinished(inputs, finished)))
+        with bar if takes_long else nullcontext():
+            self._read_files(chain(first_two, files), finished)
         if self.stop.is_set():
             return False
         for notice in inputs.skipped.notices():
@@ -51,41 +57,48 @@ class Run:
             self._videos().read_together(inputs.live)
         return True
 
-    def _read_files(self, inputs: Inputs, finished: Finished) -> None:
-        for are_photos, items in groupby(_unfinished(inputs, finished), lambda i: i.video is None):
-            if are_photos:
-                for photo, reading in self._photo_readings(items):
+    def _read_files(self, files: Iterable[Input], finished: Finished) -> None:
+        files = takewhile(lambda _: not self.stop.is_set(), files)
+        for are_photos, items in groupby(files, lambda item: item.video is None):
+            if not are_photos:
+                self._videos().read_in_order(items, self.jobs, finished)
+                continue
+            with closing(self._photo_readings(items)) as readings:
+                for photo, reading in readings:
                     self.sink.write(photo.source, photo.name, reading)
                     self.sink.terminal.advance()
-            else:
-                for video in self._until_stopped(items):
-                    resumed = video.name == finished.last_name
-                    self._videos().read(video, finished.last_plates if resumed else ())
-                    self.sink.terminal.advance()
-            if self.stop.is_set():
-                return
 
-    def _photo_readings(self, photos: Iterator[Input]) -> Iterator[tuple[Input, Reading]]:
+    def _photo_readings(
+        self, photos: Iterator[Input]
+    ) -> Generator[tuple[Input, Reading], None, None]:
         if self.cluster:
             yield from read_in_order(photos, self.cluster, self.stop)
             return
-        draw = self.sink.picture_folder is not None
-        one_each = list(islice(photos, self.jobs))
-        photos = chain(one_each, photos)
-        if len(one_each) == 1:
-            reader = PhotoReader(self.recognizer, draw)
-            yield from ((photo, reader.read(photo)) for photo in self._until_stopped(photos))
+        reader = PhotoReader(self.recognizer, draw=self.sink.picture_folder is not None)
+        if self.jobs == 1:
+            yield from ((photo, reader.read(photo)) for photo in photos)
             return
-        from alprs.batch.processes import ProcessWorkers
+        ahead = deque(islice(photos, max(MANY_PHOTOS, self.jobs)))
+        if len(ahead) < MANY_PHOTOS:
+            yield from self._read_while_quick(ahead, reader)
+        if ahead and not self.stop.is_set():
+            from alprs.batch.processes import ProcessWorkers
 
-        with closing(ProcessWorkers(self.settings, draw, len(one_each))) as workers:
-            yield from read_in_order(photos, workers, self.stop)
+            count = min(self.jobs, len(ahead))
+            with closing(ProcessWorkers(self.settings, reader.draw, count)) as workers:
+                yield from read_in_order(chain(ahead, photos), workers, self.stop)
 
-    def _until_stopped(self, items: Iterable[Input]) -> Iterator[Input]:
-        for item in items:
-            if self.stop.is_set():
+    def _read_while_quick(
+        self, photos: deque[Input], reader: PhotoReader
+    ) -> Iterator[tuple[Input, Reading]]:
+        """Take photos from the left, until the rest would be done sooner by workers."""
+        kernels_loaded = False  # until they are, a photo's time says nothing of the next
+        while photos and not self.stop.is_set():
+            photo = photos.popleft()
+            yield photo, (reading := reader.read(photo))
+            if kernels_loaded and len(photos) > 2 and reading.seconds * len(photos) > POOL_SECONDS:
                 return
-            yield item
+            kernels_loaded = kernels_loaded or not reading.error
 
     def _videos(self) -> "VideoReader":
         from alprs.batch.videos import VideoReader
@@ -98,3 +111,11 @@ def _unfinished(inputs: Inputs, finished: Finished) -> Iterator[Input]:
     if finished.last_name is not None:
         yield from (item for item in inputs if item.video and item.name == finished.last_name)
     yield from (item for item in inputs if item.name not in finished.names)
+
+
+def _resume_notice(inputs: Inputs, finished: Finished) -> str:
+    strays = finished.names.difference(item.name for item in chain(inputs, inputs.live))
+    notice = f"resuming after {len(finished.names) - len(strays)} input(s) that have their rows"
+    if strays:
+        notice += f"; {len(strays)} other name(s) fit no input, such as {min(strays)!r}"
+    return notice

@@ -1,10 +1,10 @@
-"""The events of video files and live sources, written as they come."""
+"""The events of video files and live sources. Decoding and kernels let threads overlap."""
 
 import threading
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import closing
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from alprs.batch.inputs import Input
@@ -12,10 +12,14 @@ from alprs.errors import AlprsError
 from alprs.outputs.drawing import draw_plates
 from alprs.outputs.pictures import encode_picture
 from alprs.outputs.reading import Reading
+from alprs.outputs.rowfile import Finished
 from alprs.outputs.sink import Sink
 from alprs.recognizer import Recognizer
 from alprs.video.events import Event
 from alprs.video.reader import read_events
+
+_MAX_HELD_PICTURES = 8
+_MAX_HELD_READINGS = 10_000
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,69 @@ class VideoReader:
     sink: Sink
     stop: threading.Event
 
-    def read(self, item: Input, written_plates: Iterable[str] = ()) -> None:
-        """Leave out the events of `written_plates`, which an interrupted run has reported."""
-        assert item.video
-        written = Counter(written_plates)
+    def read_in_order(self, videos: Iterable[Input], jobs: int, finished: Finished) -> None:
+        """Read `jobs` files at once; each holds its events until those before it are written."""
+        running: deque[Future[bool]] = deque()
+        with self._threads(jobs) as threads:
+            for video in videos:
+                written = finished.last_plates if video.name == finished.last_name else ()
+                previous = running[-1] if running else None
+                running.append(threads.submit(self._read, video, written, previous))
+                if len(running) == jobs:
+                    _join([running.popleft()])
+            _join(running)
+
+    def read_together(self, sources: Sequence[Input]) -> None:
+        """A live source has no end for the next to wait for."""
+        with self._threads(len(sources)) as threads:
+            _join([threads.submit(self._read, source, (), None) for source in sources])
+
+    @contextmanager
+    def _threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
+        with ThreadPoolExecutor(count) as threads:
+            try:
+                yield threads
+            except BaseException:  # an output failed, so the other threads have nowhere to write
+                self.stop.set()
+                raise
+
+    def _read(self, video: Input, written: Iterable[str], previous: Future[bool] | None) -> bool:
+        """Whether it was written to its end. `written` are plates that an earlier run reported."""
+        held: list[Reading] = []
+
+        def write_held() -> None:
+            # Nothing may follow a video that was cut short, or `--resume` would skip its rest.
+            if previous is None or previous.result():
+                for reading in held:
+                    self.sink.write(video.source, video.name, reading)
+            held.clear()
+
+        def show_progress(done: int, total: int | None) -> None:
+            if previous is None or previous.done():
+                self.sink.terminal.advance(0, f"frame {done}" + (f" of {total}" if total else ""))
+
+        limit = _MAX_HELD_PICTURES if self.sink.picture_folder else _MAX_HELD_READINGS
+        with closing(self._readings(video, Counter(written), show_progress)) as readings:
+            for reading in readings:
+                held.append(reading)
+                if previous is None or previous.done() or len(held) == limit:
+                    write_held()
+        write_held()
+        self.sink.terminal.advance()
+        return not self.stop.is_set()
+
+    def _readings(
+        self, video: Input, written: Counter[str], on_progress: Callable[[int, int | None], None]
+    ) -> Generator[Reading, None, None]:
+        """A failure is the last reading: one video's must not cost the others."""
+        assert video.video
         events = read_events(
-            item.video,
+            video.video,
             self.recognizer,
             keep_frames=self.sink.picture_folder is not None,
             stop=self.stop,
-            on_progress=self._show_frames,
-            on_notice=lambda line: self.sink.terminal.notice(f"{item.source}: {line}"),
+            on_progress=on_progress,
+            on_notice=lambda line: self.sink.terminal.notice(f"{video.source}: {line}"),
         )
         try:
             with closing(events):
@@ -42,24 +98,22 @@ class VideoReader:
                     if written[event.plate.text]:
                         written[event.plate.text] -= 1
                     else:
-                        self.sink.write(item.source, item.name, _reading(event))
+                        yield _reading(event)
         except AlprsError as error:
-            self.sink.write(item.source, item.name, Reading(error=str(error)))
+            yield Reading(error=str(error))
+        except Exception as error:  # not its message, which may quote a stream's password
+            yield Reading(error=f"the reader failed on it: {type(error).__name__}")
 
-    def read_together(self, items: Sequence[Input]) -> None:
-        """A live source has no end for the next to wait for."""
-        with ThreadPoolExecutor(len(items)) as threads:
-            futures = [threads.submit(self.read, item) for item in items]
-            # With a timeout, since on Windows an endless wait is deaf to Ctrl-C.
-            while wait(futures, 1, FIRST_EXCEPTION).not_done:
-                if any(future.done() and future.exception() for future in futures):
-                    self.stop.set()
-                    break
-        for future in futures:
+
+def _join(futures: Sequence[Future[bool]]) -> None:
+    """Wait for all, or raise the first exception."""
+    while True:
+        # With a timeout, since on Windows an endless wait is deaf to Ctrl-C.
+        done, not_done = wait(futures, 1, FIRST_EXCEPTION)
+        for future in done:
             future.result()
-
-    def _show_frames(self, done: int, total: int | None) -> None:
-        self.sink.terminal.advance(0, f"frame {done} of {total}" if total else f"frame {done}")
+        if not not_done:
+            return
 
 
 def _reading(event: Event) -> Reading:

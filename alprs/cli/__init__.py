@@ -1,5 +1,6 @@
 """The `alprs` command. Its modules import OpenCV, Numba and NumPy only inside functions."""
 
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -16,7 +17,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.callback()(lambda: None)
+_THREAD_LIMITS = (
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
+
+
+@app.callback()
+def _limit_threads(context: typer.Context) -> None:
+    # Reading works on small matrices, where a pool of threads only burns processor time; cores
+    # are better spent on a photo each. The libraries look at these once, as they load.
+    if context.invoked_subcommand != "train":
+        for limit in _THREAD_LIMITS:
+            os.environ.setdefault(limit, "1")
+
+
 for _name in ("recognize", "evaluate", "explain", "serve", "train"):
     try:
         if find_spec(f"alprs.cli.{_name}"):

@@ -1,9 +1,10 @@
 """`alprs recognize`."""
 
+import gc
 import io
-import os
 import sys
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -111,14 +112,12 @@ def recognize(
 
 
 def _run(inputs: Inputs, request: _Request, terminal: Terminal) -> int:
-    # Before NumPy loads, or BLAS starts a thread for every core.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    import cv2
+    with _loading_for_good():
+        import cv2
 
-    from alprs.batch.run import Run
+        from alprs.batch.run import Run
 
-    cv2.setNumThreads(1)
-    recognizer = request.settings.build()
+        recognizer = request.settings.build()
     with ExitStack() as stack:
         stack.enter_context(native_messages_dropped())
         cluster = rows = None
@@ -141,6 +140,17 @@ def _run(inputs: Inputs, request: _Request, terminal: Terminal) -> int:
             return EXIT_FAILED if sink.failures else 0
     terminal.notice("interrupted" + ("; add --resume to go on" if rows else ""))
     return EXIT_INTERRUPTED
+
+
+@contextmanager
+def _loading_for_good() -> Iterator[None]:
+    """Searching imported modules for garbage, now and at exit, would slow a short run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _make_folder(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ class Reading:
     plates: tuple[Plate, ...] = ()
     size_wh: tuple[int, int] = (0, 0)
     seconds: float = 0
+    stage_seconds: Mapping[str, float] = field(default_factory=dict)
     picture: bytes | None = field(default=None, repr=False)
     """The PNG for `-o`."""
     event: Event | None = None
