@@ -11,8 +11,10 @@ from alprs.arrays import Pixels
 from alprs.video.capture import grab_next
 from alprs.video.sources import VideoError
 
-RETRY_SECONDS = (0.25, 4.0)
-"""The pause before reconnecting doubles from the first of these to the second."""
+RETRY_SECONDS = (0.25, 0.5, 1.0, 2.0)
+"""The pauses before each try to reconnect; the last one repeats."""
+_FAILURES_OF_A_BREAK = 2
+"""One is none: a camera's snapshot address ends after every picture."""
 
 
 class Frame(NamedTuple):
@@ -55,19 +57,20 @@ class LiveFeed:
 
     def _run(self, capture: cv2.VideoCapture | None) -> None:
         try:
-            pause, lost = RETRY_SECONDS[0], False
+            failures = 0
             while not self._closed.is_set():
                 if capture is not None and self._publish_next(capture):
-                    if lost:
+                    if failures >= _FAILURES_OF_A_BREAK:
                         self._on_notice("connected again")
-                    pause, lost = RETRY_SECONDS[0], False
+                    failures = 0
                     continue
-                if not lost:
+                capture = None  # dropping the capture releases it
+                pause = RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)]
+                failures += 1
+                if failures == _FAILURES_OF_A_BREAK:
                     self._on_notice("connection lost; trying again")
-                lost, capture = True, None  # dropping the capture releases it
                 if not self._closed.wait(pause):
                     capture = self._try_to_reopen()
-                pause = min(2 * pause, RETRY_SECONDS[1])
         except Exception as error:
             self._failure = error
 

@@ -56,7 +56,10 @@ class _Track:
         return self.plate.confidence >= SURE
 
     def distance(self, text: str) -> int:
-        return min(text_distance(text, self.plate.text), text_distance(text, self.latest.text))
+        # A settled text is the only measure, or poor readings could lead over to the next car.
+        settled = self.reported and self.sure
+        known = [self.plate] if settled else [self.plate, self.latest]
+        return min(text_distance(text, plate.text) for plate in known)
 
     def is_at(self, box: Box) -> bool:
         return self.latest.box.iou(box) >= _SAME_PLACE_IOU
@@ -96,7 +99,8 @@ class Tracker:
     @property
     def _frame_interval(self) -> float:
         """The shorter of the last two, so that one break does not pass for a slow camera."""
-        return min((after - before for before, after in pairwise(self._frame_times)), default=0.0)
+        intervals = (after - before for before, after in pairwise(self._frame_times))
+        return min(intervals, default=SLOW_FRAME_SECONDS)
 
     def update(self, time: float, plates: Sequence[Plate], frame: Pixels) -> list[Event]:
         self._frame_times.append(time)
