@@ -1,0 +1,1 @@
+"""The resident HTTP server of `alprs serve`. It needs the extra `serve`."""

@@ -1,0 +1,128 @@
+"""The routes."""
+
+from importlib.metadata import version
+from itertools import count
+from typing import Any, TypeVar
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.responses import HTMLResponse, JSONResponse
+from starlette.exceptions import HTTPException
+
+from alprs.errors import AlprsError
+from alprs.photofiles import MAX_PIXELS, ImageTooLargeError
+from alprs.server import codeproject, platerecognizer, replies
+from alprs.server.access import Access
+from alprs.server.site import add_pages, html_response
+from alprs.server.uploads import MAX_UPLOAD_BYTES, Intake, Upload
+from alprs.server.workers import Job, Workers, explain, read, read_with_preview
+
+T = TypeVar("T")
+
+_FAILURES = {
+    400: "Not a readable photo.",
+    401: "The token is missing or wrong.",
+    403: "This client is not allowed.",
+    408: "The upload was too slow.",
+    413: f"Above {MAX_UPLOAD_BYTES >> 20} MB or {MAX_PIXELS // 10**6} megapixels.",
+    503: "The server is full; try again.",
+}
+_TEXT = {"type": "string"}
+_FILE = {"type": "string", "format": "binary"}
+
+
+def create_app(workers: Workers, access: Access, capacity: int) -> FastAPI:
+    app = FastAPI(
+        title="alprs",
+        version=version("alprs"),
+        summary="Reads the licence plates in a photo.",
+        docs_url=None,
+        redoc_url=None,
+        exception_handlers={HTTPException: _refusal, AlprsError: _bad_photo, Exception: _fault},
+    )
+    intake = Intake(capacity)
+
+    @app.get("/health", tags=["alprs"])
+    async def health() -> replies.Health:
+        """Needs no token, and answers while the server is full."""
+        return replies.Health(
+            version=app.version,
+            method=workers.method,
+            region=workers.region.name,
+            workers=workers.count,
+            pending=intake.pending,
+            capacity=intake.capacity,
+        )
+
+    app.include_router(_photo_routes(workers, access, intake))
+    add_pages(app, asks_for_token=access.token is not None)
+    components = app.openapi()["components"]  # FastAPI keeps this dictionary and serves it
+    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return app
+
+
+def _photo_routes(workers: Workers, access: Access, intake: Intake) -> APIRouter:
+    failures: dict[int | str, dict[str, Any]] = {
+        status: {"model": replies.Failure, "description": text}
+        for status, text in _FAILURES.items()
+    }
+    router = APIRouter(prefix="/v1", responses=failures)
+    calls = count(1)
+
+    async def process(request: Request, job: Job[T]) -> tuple[Upload, T]:
+        access.check(request)
+        async with intake.receive(request) as upload:
+            return upload, await workers.run(job, upload)
+
+    @router.post("/recognize", response_model_exclude_none=True, **_takes_photo("alprs"))
+    async def recognize(request: Request, preview: bool = False) -> replies.Recognition:
+        """The plates in a photo, with their characters and runners-up."""
+        return replies.recognition(*await process(request, read_with_preview if preview else read))
+
+    @router.post("/explain", response_class=HTMLResponse, **_takes_photo("alprs"))
+    async def explain_steps(request: Request) -> HTMLResponse:
+        """The page that `alprs explain` writes."""
+        _, page = await process(request, explain)
+        return html_response(page)
+
+    snapshot = _takes_photo("Plate Recognizer", camera_id=_TEXT, timestamp=_TEXT)
+
+    # Both spellings, since a client that is redirected may not send its photo again.
+    @router.post("/plate-reader/", **snapshot)
+    @router.post("/plate-reader", include_in_schema=False)
+    async def plate_reader(request: Request) -> platerecognizer.PlateRecognizerReply:
+        """The fields `regions`, `mmc` and `config` are accepted and have no effect."""
+        return platerecognizer.reply(*await process(request, read), next(calls))
+
+    module = _takes_photo("CodeProject.AI", min_confidence={"type": "number"})
+
+    @router.post("/vision/alpr", **module)
+    @router.post("/image/alpr", **module)
+    @router.post("/vision/alpr/", include_in_schema=False)
+    @router.post("/image/alpr/", include_in_schema=False)
+    async def alpr(request: Request) -> codeproject.CodeProjectReply:
+        """`min_confidence` can raise the server's own minimum, not lower it."""
+        return codeproject.reply(*await process(request, read))
+
+    return router
+
+
+def _takes_photo(tag: str, **fields: dict[str, str]) -> dict[str, Any]:
+    """Describes a body that the route reads itself: FastAPI would first spool it to disk."""
+    form = {"type": "object", "required": ["upload"], "properties": {"upload": _FILE, **fields}}
+    content = {"multipart/form-data": {"schema": form}, "image/*": {"schema": _FILE}}
+    body = {"required": True, "content": content}
+    return {"tags": [tag], "openapi_extra": {"requestBody": body, "security": [{"token": []}, {}]}}
+
+
+async def _refusal(_: Request, error: HTTPException) -> JSONResponse:
+    failure = replies.Failure(error=error.detail).model_dump()
+    return JSONResponse(failure, error.status_code, error.headers)
+
+
+async def _bad_photo(request: Request, error: AlprsError) -> JSONResponse:
+    status = 413 if isinstance(error, ImageTooLargeError) else 400
+    return await _refusal(request, HTTPException(status, str(error)))
+
+
+async def _fault(request: Request, _: Exception) -> JSONResponse:
+    return await _refusal(request, HTTPException(500, "the reader failed; see the server's log"))

@@ -1,0 +1,91 @@
+"""Replies in the format of Plate Recognizer's Snapshot API."""
+
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, Field
+
+from alprs.results import Box, Candidate, Plate
+from alprs.server.uploads import Upload
+from alprs.server.workers import Result
+
+NO_QUOTA = 2**31 - 1
+
+
+class Edges(BaseModel):
+    xmin: int = 0
+    ymin: int = 0
+    xmax: int = 0
+    ymax: int = 0
+
+
+class Guess(BaseModel):
+    plate: str = Field(description="Lower case.")
+    score: float
+
+
+class Country(BaseModel):
+    code: str
+    score: float
+
+
+class Vehicle(BaseModel):
+    """Vehicles are not detected."""
+
+    type: str = "Unknown"
+    score: float = 0.0
+    box: Edges = Edges()
+
+
+class Sighting(Guess):
+    dscore: float
+    box: Edges
+    candidates: list[Guess] = Field(description="The reading itself, then the runners-up.")
+    region: Country
+    vehicle: Vehicle = Vehicle()
+    orientation: tuple[()] = Field(default=(), description="Clients that set `mmc` look for it.")
+
+
+class Usage(BaseModel):
+    calls: int = Field(description="Since the server started.")
+    max_calls: int = NO_QUOTA
+
+
+class PlateRecognizerReply(BaseModel):
+    processing_time: float = Field(description="Milliseconds.")
+    results: list[Sighting]
+    filename: str
+    version: int = 1
+    camera_id: str | None
+    timestamp: str
+    image_width: int
+    image_height: int
+    usage: Usage
+
+
+def reply(upload: Upload, result: Result, calls: int) -> PlateRecognizerReply:
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    return PlateRecognizerReply(
+        processing_time=round(1000 * result.seconds, 3),
+        results=[_sighting(plate, result.whole) for plate in result.plates],
+        filename=upload.filename,
+        camera_id=upload.fields.get("camera_id"),
+        timestamp=upload.fields.get("timestamp") or now,
+        image_width=result.whole.w,
+        image_height=result.whole.h,
+        usage=Usage(calls=calls % NO_QUOTA),
+    )
+
+
+def _sighting(plate: Plate, whole: Box) -> Sighting:
+    readings = Candidate(plate.text, plate.confidence), *plate.candidates
+    guesses = [Guess(plate=r.text.lower(), score=round(r.confidence, 3)) for r in readings]
+    score = guesses[0].score
+    x, y, w, h = plate.box.intersection(whole)
+    return Sighting(
+        plate=guesses[0].plate,
+        score=score,
+        dscore=score,
+        box=Edges(xmin=x, ymin=y, xmax=x + w, ymax=y + h),
+        candidates=guesses,
+        region=Country(code=plate.layout.partition("-")[0].lower(), score=score),
+    )

@@ -1,0 +1,56 @@
+"""Starting and stopping the server."""
+
+import signal
+import socket
+import sys
+from contextlib import closing, suppress
+from ipaddress import ip_address
+
+import uvicorn
+
+from alprs.errors import AlprsError
+from alprs.server.access import Access
+from alprs.server.app import create_app
+from alprs.server.workers import Workers
+from alprs.settings import ReaderSettings
+
+SHUTDOWN_SECONDS = 10
+
+
+def listen(host: str, port: int, *, loopback_only: bool) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda entry: entry[0])  # IPv4 before IPv6
+        if loopback_only and not ip_address(address[0]).is_loopback:
+            raise AlprsError(
+                f"other machines can reach {host}: put a token in ALPRS_TOKEN, "
+                "or add --open to let anyone send photos"
+            )
+        listener = socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise AlprsError(f"cannot listen on {host!r}, port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run(
+    listener: socket.socket, settings: ReaderSettings, access: Access, jobs: int, capacity: int
+) -> None:
+    """Serve until Ctrl-C or SIGTERM, then finish the photos that were let in."""
+    # Once it has shut down, uvicorn raises the signal again.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), listener, closing(Workers(settings, jobs)) as workers:
+        config = uvicorn.Config(
+            create_app(workers, access, capacity),
+            log_level="warning",
+            access_log=False,  # an address may hold the token
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        )
+        host, port = listener.getsockname()[:2]
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        reader = f"{workers.method}, {workers.region.name}, {jobs} worker(s)"
+        print(f"alprs: serving on {url} ({reader})", file=sys.stderr, flush=True)
+        uvicorn.Server(config).run([listener])
