@@ -1,6 +1,5 @@
 """Step 6 of the paper, second half: forbidden transitions and the rules R1 to R3."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,12 +51,6 @@ def learn_rules(inks: list[Pixels], labels: str, grid: Grid, length: int = 2) ->
     for codes, label in zip(Rules(forbidden, grid, length).encode(inks), labels, strict=True):
         forbidden[ALPHABET.index(label)] &= ~(1 << codes)
     return Rules(forbidden, grid, length)
-
-
-def rule_set_costs(inks: list[Pixels], rule_sets: Mapping[str, Rules]) -> dict[str, Floats]:
-    """The costs of cut characters under several rule sets of one grid and transition length."""
-    codes = next(iter(rule_sets.values())).encode(inks)
-    return {name: rules.costs(codes) for name, rules in rule_sets.items()}
 
 
 def count_violations(codes: Pixels, forbidden: Pixels) -> Ints:

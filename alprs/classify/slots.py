@@ -15,6 +15,8 @@ _MISFIT_COST = 0.25
 """Per pitch that a character stands from its place in the layout."""
 _FREE_SPACING_COST = 0.015
 """Per character: a layout that allows anything must not beat one that fits."""
+_CHARACTER_WORTH = 0.17
+"""A piece that violates more than this is better left out, where the layout allows."""
 _RARITY_COST = 0.005
 _WORST_MISFIT = 0.45
 
@@ -24,17 +26,25 @@ class Spelling:
     """The best way to read the pieces under one layout."""
 
     layout: Layout
-    rule_set: str
+    typeface: str
     pieces: tuple[int, ...]
     """Which pieces are its characters."""
     costs: Floats
     """(characters, classes); infinite for a class that the layout bars from that place."""
     merit: float
-    """How far the characters stay below the noise threshold in all, less the layout's misfit."""
+    """Higher is better: the characters' worth, less their costs and the layout's misfit."""
 
     @property
     def text(self) -> str:
         return "".join(ALPHABET[label] for label in self.costs.argmin(axis=1))
+
+
+def rank_spellings(
+    costs: Mapping[str, Floats], centres: Sequence[float], layouts: Sequence[Layout], noise: float
+) -> tuple[Spelling, ...]:
+    """One spelling for each layout that fits, best first."""
+    spellings = filter(None, (spell(costs, centres, layout, noise) for layout in layouts))
+    return tuple(sorted(spellings, key=lambda spelling: -spelling.merit))
 
 
 def spell(
@@ -42,23 +52,26 @@ def spell(
 ) -> Spelling | None:
     """The run of pieces that fits `layout` best with none of them noise (R3), if there is one.
 
-    `costs` holds a (pieces, classes) table for each rule set, and one set reads the whole plate.
+    `costs` holds a (pieces, classes) table for each typeface, and one reads the whole plate.
     `centres` are the pieces' places along the row.
     """
-    tables = np.array(list(costs.values()))
+    tables = np.array([costs[typeface] for typeface in layout.typefaces])
     barred = _barred(layout.slots)
     cheapest = (tables[:, :, None] + barred).min(axis=3)
     best = None
     for runs in _runs(len(centres), layout):
         length = runs.shape[1]
-        margins = noise - cheapest[:, runs, np.arange(length)]
-        merits = margins.sum(axis=2) - _spacing_costs(np.array(centres)[runs], layout)
-        merits[margins.min(axis=2) < 0] = -np.inf
+        lowest = cheapest[:, runs, np.arange(length)]
+        merits = (_CHARACTER_WORTH - lowest).sum(axis=2) - _spacing_costs(
+            np.array(centres)[runs], layout
+        )
+        merits[lowest.max(axis=2) > noise] = -np.inf
         table, run = np.unravel_index(merits.argmax(), merits.shape)
         merit = float(merits[table, run]) + _RARITY_COST * math.log(layout.weight)
         if merit > (best.merit if best else -np.inf):
             allowed = tables[table, runs[run]] + barred[:length]
-            best = Spelling(layout, list(costs)[table], tuple(runs[run].tolist()), allowed, merit)
+            pieces = tuple(runs[run].tolist())
+            best = Spelling(layout, layout.typefaces[table], pieces, allowed, merit)
     return best
 
 

@@ -102,11 +102,14 @@ def load_template_features(path: Path) -> TemplateFeatures:
     arrays = read_arrays(path, ("keypoints", "descriptors", "owners", "digits"))
     keypoints, descriptors, owners, digits = arrays.values()
     if not (
-        owners.ndim == 1
+        all(table.dtype.kind in "fiu" and np.isfinite(table).all() for table in arrays.values())
+        and owners.ndim == 1
         and keypoints.shape == (len(owners), 4)
         and descriptors.shape == (len(owners), DESCRIPTOR_LENGTH)
         and digits.shape[1:] == (4,)
         and np.isin(owners, np.arange(len(digits))).all()
+        and (keypoints[:, 2] > 0).all()
+        and (digits[:, 3] > 0).all()
     ):
         raise ModelError(f"{path}: damaged model file (its tables do not fit together)")
     keypoints, digits = keypoints.astype(np.float32), digits.astype(np.float32)

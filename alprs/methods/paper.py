@@ -1,26 +1,21 @@
 """ALPRs as Silva, Artero, Paiva and Barbosa published it in 2013. See docs/method.md."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from alprs.arrays import Floats, Pixels
-from alprs.classify.rules import rule_set_costs
-from alprs.classify.slots import Spelling, spell
+from alprs.classify.slots import Spelling, rank_spellings
 from alprs.errors import LayoutError
 from alprs.layouts import ALPHABET, Layout, Region
 from alprs.locate.density import MIN_INLIERS, Cluster, Votes, Window, cast_votes, densest_clusters
 from alprs.locate.matching import DescriptorIndex, Matches, filter_orientation, match_from_templates
 from alprs.locate.sift import Features, extract_features
-from alprs.methods.paper_model import (
-    SHIPPED_MODEL,
-    SIFT_SETTINGS,
-    PaperModel,
-    load_model,
-    typeface_of,
-)
+from alprs.methods.paper_model import SHIPPED_MODEL, SIFT_SETTINGS, PaperModel, load_model
 from alprs.results import Box, Candidate, Character, Plate
 from alprs.segment.clipping import Clipping, clip_characters
 from alprs.segment.scan import Scan, scan_row
@@ -28,32 +23,23 @@ from alprs.timing import StageClock
 
 NEIGHBOURS = 2
 """Image keypoints matched to each template keypoint."""
-SEARCH_CHECKS = 32
 WINDOW = Window()
-PLACES = 3
-"""How many places step 3 may offer, and step 4 after it."""
 NOISE = 0.2
 """R3's threshold: a piece that violates a larger share of its transitions is no character."""
-_SMALLEST_DIGIT = 6
+MAX_SIFT_PIXELS = 4_000_000
+"""SIFT needs about 240 bytes for each pixel, so it sees a larger photo shrunk to this."""
+_TIES = 8
 _RUNNERS_UP = 4
+_CONFIDENCE_SCALE = 0.012
 
-
-@dataclass(frozen=True)
-class Attempt:
-    """Steps 5 and 6 at one place."""
-
-    cluster: Cluster
-    scan: Scan
-    clipping: Clipping | None
-    """None when the scan met no row."""
-    costs: Mapping[str, Floats]
-    """Per rule set, (pieces, classes)."""
-    spellings: tuple[Spelling, ...]
-    """One for each layout that fits, best first."""
+Classifier = Callable[[list[Pixels]], Mapping[str, Floats]]
+"""From cut characters (255 is ink) to a (characters, classes) table of costs per typeface."""
 
 
 @dataclass(frozen=True)
 class PaperFindings:
+    """Each step's values, in order. The steps after one that found nothing are empty."""
+
     model: PaperModel
     layouts: tuple[Layout, ...]
     features: Features
@@ -62,8 +48,13 @@ class PaperFindings:
     """The matches that passed the orientation filter."""
     votes: Votes
     """One for each candidate."""
-    attempts: tuple[Attempt, ...]
-    """The places in the order tried; the last gave the plate, if there is one."""
+    place: Cluster | None
+    scan: Scan | None
+    clipping: Clipping | None
+    costs: Mapping[str, Floats]
+    """Per typeface, (pieces, classes)."""
+    spellings: tuple[Spelling, ...]
+    """One for each layout that fits, best first."""
     plates: tuple[Plate, ...]
 
 
@@ -71,73 +62,64 @@ class PaperFindings:
 class PaperMethod:
     model: PaperModel
     layouts: tuple[Layout, ...]
+    classifier: Classifier
     needs_colour: bool = False
     default_min_confidence: float = 0.0
 
     def read(self, pixels: Pixels, clock: StageClock) -> PaperFindings:
         templates = self.model.templates
         with clock.stage("sift"):
-            features = extract_features(pixels, SIFT_SETTINGS)
+            features = _frame_features(pixels)
         with clock.stage("match"):
-            index = DescriptorIndex(features.descriptors, checks=SEARCH_CHECKS)
+            index = DescriptorIndex(features.descriptors)
             matches = match_from_templates(templates.features, index, NEIGHBOURS)
         with clock.stage("orientation"):
             candidates = filter_orientation(matches, templates.features, features)
         with clock.stage("density"):
             votes = cast_votes(candidates, templates, features)
-            places = list(locate(votes))
-        attempts: list[Attempt] = []
-        plates: tuple[Plate, ...] = ()
-        for place in places:
-            attempts.append(attempt := self._attempt(pixels, place, clock))
-            if attempt.clipping and attempt.spellings:
-                plates = (_plate(attempt.clipping, attempt.spellings, pixels),)
-                break
-        return PaperFindings(
-            self.model, self.layouts, features, matches, candidates, votes, tuple(attempts), plates
-        )
-
-    def _attempt(self, pixels: Pixels, place: Cluster, clock: StageClock) -> Attempt:
+            place = locate(votes)
         with clock.stage("segment"):
-            scan = scan_row(pixels, place.centre_xy, place.height)
-            clipping = clip_characters(pixels, scan.row) if scan.row else None
-        if not clipping or not clipping.pieces:
-            return Attempt(place, scan, clipping, {}, ())
+            scan = scan_row(pixels, place.centre_xy, place.height) if place else None
+            clipping = clip_characters(pixels, scan.row) if scan and scan.row else None
         with clock.stage("classify"):
-            costs = rule_set_costs([piece.ink for piece in clipping.pieces], self.model.rule_sets)
-            centres = [piece.box.centre[0] for piece in clipping.pieces]
-            spellings = [
-                spelling
-                for layout in self.layouts
-                if (spelling := spell(_in_typefaces(costs, layout), centres, layout, NOISE))
-            ]
-        spellings.sort(key=lambda spelling: -spelling.merit)
-        return Attempt(place, scan, clipping, costs, tuple(spellings))
+            pieces = clipping.pieces if clipping else ()
+            costs = self.classifier([piece.ink for piece in pieces]) if pieces else {}
+            centres = [piece.box.centre[0] for piece in pieces]
+            spellings = rank_spellings(costs, centres, self.layouts, NOISE) if pieces else ()
+            plates = (_plate(clipping, spellings[0], pixels),) if clipping and spellings else ()
+        located = features, matches, candidates, votes, place
+        return PaperFindings(
+            self.model, self.layouts, *located, scan, clipping, costs, spellings, plates
+        )
 
 
 def load(region: Region, model: Path | None) -> PaperMethod:
     layouts = tuple(layout for layout in region.layouts if len(layout.rows) == 1)
     if not layouts:
         raise LayoutError(f"{region.name}: the paper method reads one-row plates only; use fast")
-    return PaperMethod(load_model(model or SHIPPED_MODEL), layouts)
+    stored = load_model(model or SHIPPED_MODEL)
+    return PaperMethod(stored, layouts, stored.costs)
 
 
-def locate(votes: Votes) -> Iterator[Cluster]:
-    """Step 3.2: three inliers of one template. Then step 4: all templates' candidates together."""
-    for per_template, fewest in (True, MIN_INLIERS), (False, 1):
-        for cluster in densest_clusters(
-            votes, WINDOW, per_template=per_template, min_votes=fewest, limit=PLACES
-        ):
-            if cluster.height >= _SMALLEST_DIGIT:
-                yield cluster
+def locate(votes: Votes) -> Cluster | None:
+    """Step 3.2: the most inliers of one template. With under three, step 4 pools all templates."""
+    peaks = densest_clusters(
+        votes, WINDOW, per_template=True, min_votes=MIN_INLIERS, limit=_TIES
+    ) or densest_clusters(votes, WINDOW, per_template=False, limit=_TIES)
+    # Fine texture matches by chance more often than large shapes do, so the taller wins a tie.
+    return max(peaks, key=lambda peak: (len(peak.members), peak.height), default=None)
 
 
-def _in_typefaces(costs: Mapping[str, Floats], layout: Layout) -> dict[str, Floats]:
-    return {name: table for name, table in costs.items() if typeface_of(name) in layout.typefaces}
+def _frame_features(pixels: Pixels) -> Features:
+    if pixels.size <= MAX_SIFT_PIXELS:
+        return extract_features(pixels, SIFT_SETTINGS)
+    factor = math.sqrt(pixels.size / MAX_SIFT_PIXELS)
+    size = math.ceil(pixels.shape[1] / factor), math.ceil(pixels.shape[0] / factor)
+    found = extract_features(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), SIFT_SETTINGS)
+    return replace(found, points_xy=found.points_xy * factor, sizes=found.sizes * factor)
 
 
-def _plate(clipping: Clipping, spellings: tuple[Spelling, ...], pixels: Pixels) -> Plate:
-    best = spellings[0]
+def _plate(clipping: Clipping, best: Spelling, pixels: Pixels) -> Plate:
     frame = Box(0, 0, pixels.shape[1], pixels.shape[0])
     boxes = [clipping.pieces[piece].box for piece in best.pieces]
     confidences = _confidences(best.costs)
@@ -162,9 +144,9 @@ def _plate(clipping: Clipping, spellings: tuple[Spelling, ...], pixels: Pixels) 
 
 
 def _confidences(costs: Floats) -> Floats:
-    """The paper has none. These only order the classes, by how few violations each has."""
-    weights = np.exp((costs.min(axis=1, keepdims=True) - costs) / 0.005)
-    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
+    """The paper has none. These only weigh each class against the others and against noise."""
+    weights = np.exp((NOISE - costs) / _CONFIDENCE_SCALE)
+    shares: Floats = weights / (weights.sum(axis=1, keepdims=True) + 1)
     return shares
 
 
@@ -177,6 +159,7 @@ def _runners_up(text: str, confidences: Floats) -> tuple[Candidate, ...]:
     return tuple(
         Candidate(text[:place] + ALPHABET[label] + text[place + 1 :], float(changed[place, label]))
         for place, label in zip(*np.unravel_index(order, changed.shape), strict=True)
+        if changed[place, label] > 0
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from alprs.arrays import Floats, Pixels
 from alprs.classify.rules import Rules
 from alprs.classify.transitions import TRANSITION_LENGTHS, Grid
 from alprs.errors import ModelError
@@ -30,8 +31,19 @@ class PaperModel:
     rule_sets: Mapping[str, Rules]
     """By "typeface/face". All have one grid and one transition length."""
 
+    def rules_of(self, typeface: str) -> list[Rules]:
+        return [rules for name, rules in self.rule_sets.items() if _typeface_of(name) == typeface]
 
-def typeface_of(rule_set: str) -> str:
+    def costs(self, inks: list[Pixels]) -> dict[str, Floats]:
+        """Per typeface, (characters, classes): each class by the face that it violates least."""
+        codes = next(iter(self.rule_sets.values())).encode(inks)
+        return {
+            typeface: np.min([rules.costs(codes) for rules in self.rules_of(typeface)], axis=0)
+            for typeface in TYPEFACES
+        }
+
+
+def _typeface_of(rule_set: str) -> str:
     return rule_set.partition("/")[0]
 
 
@@ -55,9 +67,9 @@ def load_model(folder: Path = SHIPPED_MODEL) -> PaperModel:
         names = [str(name) for name in settings["rule_sets"]]
         if min(grid) < 1 or length not in TRANSITION_LENGTHS:
             raise ValueError("impossible grid or transition length")
-        if not set(map(typeface_of, names)) >= set(TYPEFACES):
+        if not set(map(_typeface_of, names)) >= set(TYPEFACES):
             raise ValueError("a typeface has no rules")
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
         raise ModelError(f"{folder / MANIFEST}: damaged model file ({error})") from None
     forbidden = read_arrays(folder / _RULES, ["forbidden"])["forbidden"]
     expected = len(names), len(ALPHABET), grid.rows * grid.columns

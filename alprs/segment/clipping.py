@@ -16,6 +16,9 @@ HEIGHT = 40
 MARGIN = 10
 """Pixels of strip above and below the characters."""
 _SLACK = 1
+"""Pixels above and below the row that may still belong to a character."""
+_SPECK_AREA = 12
+_SHORTEST = 0.6 * HEIGHT
 _NARROWEST = 0.7
 """A piece is padded to this share of the usual width, so that an I stays a bar on the grid."""
 
@@ -58,32 +61,53 @@ def pad_to_width(ink: Pixels, usual_width: float) -> Pixels:
 
 
 def _pieces(dark: Flags, region: Box) -> tuple[Piece, ...]:
-    # Screws and the frame's long sides lie outside the band; its short sides cross the margins.
-    band = dark[MARGIN - _SLACK : MARGIN + HEIGHT + _SLACK] & ~dark.all(axis=0)
-    blobs = _join_fragments(_blobs(band))
-    tall = [blob for blob in blobs if blob.box.h > 0.72 * HEIGHT]
+    blobs = _join_fragments(_blobs(_inside_frame(dark, region)))
     widths = [
-        blob.box.w
-        for blob in tall
-        if blob.box.w > 0.3 * HEIGHT and region.x <= blob.box.centre[0] <= region.x + region.w
+        box.w
+        for box in (blob.box for blob in blobs)
+        if box.h > _SHORTEST and box.w > 0.3 * HEIGHT and 0 <= box.centre[0] - region.x <= region.w
     ]
     if not widths:
         return ()
     usual_width = median(widths)
+    parts = [
+        _without_screws(part, usual_width)
+        for blob in _mend(blobs, usual_width)
+        if blob.box.h > _SHORTEST
+        for part in _split(blob, usual_width)
+    ]
     return tuple(
         Piece(part.box.moved(0, MARGIN - _SLACK), pad_to_width(part.ink, usual_width))
-        for blob in tall
-        for part in _split(blob, usual_width)
-        if part.box.h > 0.72 * HEIGHT and part.box.w > 2
+        for part in parts
+        if part.box.h > _SHORTEST and part.box.w > 2
     )
+
+
+def _inside_frame(dark: Flags, region: Box) -> Flags:
+    """The band that the characters stand in, cleared of screws and of the plate's surroundings."""
+    top, bottom = MARGIN - _SLACK, MARGIN + HEIGHT + _SLACK
+    band = dark[top:bottom].copy()
+    # What comes from above or below and ends short of a stroke's depth is a screw or the frame.
+    depth = HEIGHT // 10
+    band[:depth] &= ~(dark[top - 2] & ~band[depth])
+    band[-depth:] &= ~(dark[bottom + 1] & ~band[-depth - 1])
+    # The scan ends at a column that is dark beyond any character's height.
+    sides = np.flatnonzero(dark[3:-3].all(axis=0))
+    left = sides[sides < region.x].max(initial=0)
+    right = sides[sides >= region.x + region.w].min(initial=dark.shape[1])
+    band[:, :left] = band[:, right:] = band[:, sides] = False
+    # A side that leans or curves leaves a wedge beside that column.
+    for inwards in band[:, left + 1 :], band[:, right - 1 :: -1]:
+        wedge = inwards[:, : HEIGHT // 8]
+        wedge &= ~np.logical_and.accumulate(wedge, axis=1)
+    return band
 
 
 def _blobs(band: Flags) -> list[Piece]:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(band.view(np.uint8), connectivity=8)
     blobs = []
     for label, (x, y, w, h, area) in enumerate(stats.tolist()):
-        on_edge = y + h < 0.2 * HEIGHT or y > 0.85 * HEIGHT
-        if label and area > 12 and not on_edge:
+        if label and area > _SPECK_AREA:
             own = labels[y : y + h, x : x + w] == label
             blobs.append(Piece(Box(x, y, w, h), own.view(np.uint8) * np.uint8(255)))
     return sorted(blobs, key=lambda blob: blob.box)
@@ -99,6 +123,29 @@ def _join_fragments(blobs: list[Piece]) -> list[Piece]:
         else:
             joined.append(blob)
     return joined
+
+
+def _mend(blobs: list[Piece], usual_width: float) -> list[Piece]:
+    mended: list[Piece] = []
+    for blob in blobs:
+        if mended and _are_halves(mended[-1], blob, usual_width):
+            mended[-1] = _union(mended[-1], blob)
+        else:
+            mended.append(blob)
+    return mended
+
+
+def _are_halves(left: Piece, right: Piece, usual_width: float) -> bool:
+    """Whether two neighbours are one character broken down the middle, and neither is dirt."""
+    shorter = min(left.box.h, right.box.h)
+    # Two bars of full height may well be 11, so they must stand closer.
+    widest_gap = 0.2 if shorter > 0.9 * HEIGHT else 0.45
+    return bool(
+        right.box.x + right.box.w - left.box.x < 1.45 * usual_width
+        and right.box.x - left.box.x - left.box.w < widest_gap * usual_width
+        and shorter > 0.35 * HEIGHT
+        and min(map(np.count_nonzero, (left.ink, right.ink))) > 0.07 * HEIGHT * usual_width
+    )
 
 
 def _union(first: Piece, second: Piece) -> Piece:
@@ -125,3 +172,14 @@ def _trimmed(blob: Piece, start: int, stop: int) -> Piece:
     ink = blob.ink[:, start:stop]
     x, y, w, h = cv2.boundingRect(ink)
     return Piece(Box(blob.box.x + start + x, blob.box.y + y, w, h), ink[y : y + h, x : x + w])
+
+
+def _without_screws(piece: Piece, usual_width: float) -> Piece:
+    """A piece that is too wide sheds the outer columns inked only at the top or the bottom."""
+    if piece.box.w < 1.2 * usual_width:
+        return piece
+    quarter = HEIGHT // 4
+    body = np.flatnonzero(piece.ink[:-quarter].any(axis=0) & piece.ink[quarter:].any(axis=0))
+    if not len(body) or body[-1] - body[0] < 0.8 * usual_width:  # an L or a T
+        return piece
+    return _trimmed(piece, int(body[0]), int(body[-1]) + 1)

@@ -15,7 +15,7 @@ from alprs.segment.otsu import Otsu, otsu
 # Lengths are in character heights unless they say otherwise.
 REACH = 10
 """How far the scan looks to each side: six squashed characters and a gap."""
-_VIEW_PIXELS = 24
+_VIEW_PIXELS = 32
 _VIEW_HALF_HEIGHT = 2.25
 _LONGEST_STROKE = 1.6
 _WIDEST_STEP = 3.5
@@ -95,9 +95,10 @@ def _character_like_blobs(dark: Pixels) -> list[Box]:
     ink = ink - cv2.morphologyEx(ink, cv2.MORPH_OPEN, line)
     boxes = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:, :4]
     widths, heights = boxes[:, 2], boxes[:, 3]
-    fitting = (heights > 0.6 * _VIEW_PIXELS) & (heights < 1.7 * _VIEW_PIXELS)
+    # SIFT's scale is a rough guide to the height, and errs high on a squashed digit.
+    fitting = (heights > 0.45 * _VIEW_PIXELS) & (heights < 1.7 * _VIEW_PIXELS)
     fitting &= (widths > 0.08 * heights) & (widths < 2.5 * heights)
-    return sorted(Box(*box) for box in boxes[fitting].tolist())
+    return sorted((Box(*box) for box in boxes[fitting].tolist()), key=lambda blob: blob.centre)
 
 
 def _follow(blobs: list[Box], middle: Point) -> tuple[Box, ...]:

@@ -12,7 +12,7 @@ from alprs.arrays import Pixels
 from alprs.classify.rules import Rules, learn_rules
 from alprs.classify.transitions import TRANSITION_LENGTHS, Grid
 from alprs.errors import AlprsError
-from alprs.layouts import TYPEFACES, Region
+from alprs.layouts import Region
 from alprs.locate.templates import describe_templates, load_templates
 from alprs.methods.paper_model import SIFT_SETTINGS, PaperModel, save_model
 from alprs.segment.clipping import HEIGHT, pad_to_width
@@ -21,8 +21,15 @@ from alprs.training.glyphs import GLYPH_HEIGHT, Face, load_faces
 DEFAULT_GRID = Grid(65, 60)
 GRID_SIDES = range(4, 201)
 
-_BLUR = 4.0
-_INK_LEVELS = (90, 150)
+FACES = {
+    "din": ("straight-tailed", "curled"),
+    "fe": ("engschrift",),
+    "mandatory": ("mandatory-bold",),
+}
+"""The training characters, as in the paper's Figures 9 and 12: shapes close to the plates'."""
+
+_BLURS = (3, 5)
+_INK_LEVELS = (95, 150)
 _SLANTS = (-0.04, 0, 0.04)
 
 
@@ -48,8 +55,9 @@ def train(
         raise AlprsError(f"a transition spans 2 or 3 pixels, not {length}")
     rule_sets = {
         f"{typeface}/{face.name}": fit_rules(face, grid, length)
-        for typeface in TYPEFACES
+        for typeface, names in FACES.items()
         for face in load_faces(typeface)
+        if face.name in names
     }
     save_model(out, PaperModel(describe_templates(load_templates(), SIFT_SETTINGS), rule_sets))
 
@@ -59,23 +67,23 @@ def fit_rules(face: Face, grid: Grid, length: int) -> Rules:
 
 
 def training_characters(face: Face) -> tuple[list[Pixels], str]:
-    """Each glyph thin and bold, upright and slanted, as clipping gives it; and the labels.
+    """Each glyph crisp and soft, thin and bold, upright and slanted, with the labels.
 
     Every variant permits more transitions, so a few mild ones do better than many.
     """
     usual_width = median(glyph.shape[1] for glyph in face.glyphs.values()) * HEIGHT / GLYPH_HEIGHT
     inks, labels = [], ""
-    for (label, glyph), level, slant in product(face.glyphs.items(), _INK_LEVELS, _SLANTS):
-        inks.append(pad_to_width(_printed(glyph, level, slant), usual_width))
+    for (label, glyph), *variant in product(face.glyphs.items(), _BLURS, _INK_LEVELS, _SLANTS):
+        inks.append(pad_to_width(_printed(glyph, *variant), usual_width))
         labels += label
     return inks, labels
 
 
-def _printed(glyph: Pixels, level: int, slant: float) -> Pixels:
+def _printed(glyph: Pixels, blur: float, level: float, slant: float) -> Pixels:
     padded = np.pad(glyph, GLYPH_HEIGHT // 4)
     height, width = padded.shape
     lean = np.array([[1, slant, -slant * height / 2], [0, 1, 0]])
-    blurred = cv2.GaussianBlur(cv2.warpAffine(padded, lean, (width, height)), (0, 0), _BLUR)
+    blurred = cv2.GaussianBlur(cv2.warpAffine(padded, lean, (width, height)), (0, 0), blur)
     scale = HEIGHT / GLYPH_HEIGHT
     small = cv2.resize(blurred, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     ink = np.where(small > level, 255, 0).astype(np.uint8)
