@@ -26,10 +26,11 @@ class Format(NamedTuple):
 
 
 JPEG = Format("JPEG", rb"\xff\xd8\xff")
+_TIFF = Format("TIFF", rb"II[*+]\x00|MM\x00[*+]")
 _READABLE = (
     JPEG,
     Format("PNG", rb"\x89PNG", "Png"),
-    Format("TIFF", rb"II[*+]\x00|MM\x00[*+]", "Tiff"),
+    _TIFF,
     Format("WebP", rb"RIFF....WEBP", "WebP"),
     Format("BMP", rb"BM.{12}.\x00\x00\x00", "Bmp"),
     Format("PNM", rb"P[1-6]\s+[#0-9]", "Ppm"),
@@ -101,7 +102,7 @@ def check_encoded(encoded: bytes) -> Format:
     """The format, once the header has shown that the image is within the limits."""
     format_ = _readable_format(encoded)
     try:
-        size = _jpeg_size(encoded) if format_ is JPEG else _header_size(encoded, format_)
+        size = _header_size(encoded, format_)
     except Exception as error:  # Pillow's parsers raise many kinds
         raise damaged(format_) from error
     check_size(*size)
@@ -159,7 +160,23 @@ def _jpeg_size(encoded: bytes) -> tuple[int, int]:
     raise ValueError("no frame header")
 
 
+def _tiff_size(encoded: bytes) -> tuple[int, int]:
+    # The tags alone: Pillow refuses to open kinds of pixels that OpenCV decodes.
+    from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, ImageFileDirectory_v2
+
+    is_big_tiff = b"+" in encoded[2:4]
+    tags = ImageFileDirectory_v2(encoded[: 16 if is_big_tiff else 8])
+    file = io.BytesIO(encoded)
+    file.seek(tags.next)
+    tags.load(file)
+    return int(tags[IMAGEWIDTH]), int(tags[IMAGELENGTH])
+
+
 def _header_size(encoded: bytes, format_: Format) -> tuple[int, int]:
+    if format_ is JPEG:
+        return _jpeg_size(encoded)
+    if format_ is _TIFF:
+        return _tiff_size(encoded)
     # Not Image.open, which warns and raises at pixel limits of its own, set process-wide.
     plugin = import_module(f"PIL.{format_.pillow_plugin}ImagePlugin")
     with getattr(plugin, f"{format_.pillow_plugin}ImageFile")(io.BytesIO(encoded)) as image:

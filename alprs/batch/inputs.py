@@ -166,12 +166,7 @@ def _is_input(path: Path) -> bool:
 
 def _shared_stems(file_names: Iterable[str]) -> frozenset[str]:
     """Letter case is ignored, as the file system that holds `-o` may ignore it."""
-    stems: Counter[str] = Counter()
-    for file_name in file_names:
-        stems[Path(file_name).stem.casefold()] += 1
-    # a.jpg.png may not go by its stem if a.jpg goes by its whole name.
-    shared = {stem for stem, count in stems.items() if count > 1}
-    for stem in sorted((stem for stem in stems if "." in stem), key=len):
-        if Path(stem).stem in shared:
-            shared.add(stem)
-    return frozenset(shared)
+    uses: Counter[str] = Counter()
+    for name in map(str.casefold, file_names):
+        uses.update({name, Path(name).stem})  # a.jpg.png may not pass for a.jpg
+    return frozenset(name for name, count in uses.items() if count > 1)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -43,6 +44,8 @@ for _name in ("recognize", "evaluate", "explain", "serve", "train"):
 
 
 def main() -> None:
+    # Pillow only reads headers here, and a damaged file gets a line of our own.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
         app(prog_name="alprs")
     except AlprsError as error:

@@ -12,6 +12,8 @@ from alprs.errors import AlprsError
 from alprs.outputs.rows import Row, format_row, parse_rows
 
 _PLATE = re.compile("(?!TEXT$|PLATE$)[A-Z0-9]{3,}")
+_WHOLE_LINES = re.compile(rb".*[\r\n]\0?", re.DOTALL)
+"""The zero is the second byte of a line end in UTF-16."""
 _MAX_FILE_BYTES = 1 << 30
 
 
@@ -75,17 +77,22 @@ def _earlier_content(path: Path) -> bytes:
 
 def _whole_rows(content: bytes, path: Path) -> tuple[bytes, Finished]:
     """The rows that have their line end, as alprs writes them even if a spreadsheet saved them."""
+    whole_lines = _WHOLE_LINES.match(content)
+    if whole_lines is None:
+        return b"", Finished()
+    from alprs.datasets.fields import bare_text, decode_text  # slow to import
+
     try:
-        text = content[: 1 + max(map(content.rfind, (b"\n", b"\r")))].decode("utf-8-sig")
-    except UnicodeDecodeError:
+        text = decode_text(whole_lines[0], path).rstrip("\0")  # a power cut can leave zeros
+    except AlprsError:
         text = None
-    if text is None or b"\0" in content.rstrip(b"\0"):  # a power cut can leave zeros at the end
-        raise _foreign(path, "it is not UTF-8 text")
+    if text is None or "\0" in text:
+        raise _foreign(path, "it is not text")
     kept = bytearray()
     names = set()
     last_rows: list[Row] = []
     for row in parse_rows(text, path):
-        if stray := next((cell for cell in row.plates if not _PLATE.fullmatch(cell)), None):
+        if stray := next((c for c in row.plates if not _PLATE.fullmatch(bare_text(c))), None):
             raise _foreign(path, f"{stray[:40]!r} in line {row.line} is not a plate")
         kept += format_row(row.name, row.plates).encode()
         names.add(row.name)

@@ -1,0 +1,75 @@
+import pytest
+
+from alprs.errors import AlprsError
+from alprs.outputs.rowfile import open_row_file
+
+ROWS = {"são": ["ABC1234", "XYZ9A87"], "=1+1": ["DEF5678"], "wall": [], "z": ["GHI9012"]}
+TEXT = "são,ABC1234,XYZ9A87\n'=1+1,DEF5678\nwall\nz,GHI9012\n"
+
+
+def write_missing(path, *, resume):
+    notices = []
+    with open_row_file(path, resume=resume, notify=notices.append) as file:
+        for name in ROWS:
+            if name not in file.finished.names:
+                file.write(name, ROWS[name])
+    return file.finished.names, notices
+
+
+def test_a_file_cut_at_any_byte_resumes_to_the_whole(tmp_path):
+    path = tmp_path / "rows.csv"
+    for length in range(len(TEXT.encode()) + 1):
+        path.write_bytes(TEXT.encode()[:length])
+        assert write_missing(path, resume=True)[1] == []
+        assert path.read_text("utf-8") == TEXT
+        assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TEXT.encode("utf-8-sig"),
+        TEXT.encode("cp1252"),
+        TEXT.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        TEXT.replace(",", ";").replace("wall", "wall;;").encode(),
+        TEXT.replace("\n", "\r").encode(),
+        TEXT.replace("\n", "\n,,\n\n").encode(),
+        TEXT.encode() + bytes(100),
+    ],
+)
+def test_a_file_that_a_spreadsheet_saved_resumes_alike(tmp_path, saved):
+    path = tmp_path / "rows.csv"
+    path.write_bytes(saved)
+    assert write_missing(path, resume=True)[0] == set(ROWS)
+    assert path.read_text("utf-8") == TEXT
+    assert (tmp_path / "rows.csv.1.bak").read_bytes() == saved
+
+
+def test_plates_that_were_corrected_by_hand_stay_as_typed(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("z,ghi-9012\n")
+    write_missing(path, resume=True)
+    assert path.read_text("utf-8").startswith("z,ghi-9012\nsão,")
+
+
+def test_a_new_run_keeps_other_results_in_a_backup(tmp_path):
+    path = tmp_path / "rows.csv"
+    for number in (1, 2):
+        path.write_text(f"old{number},OLD1234\n")
+        (notice,) = write_missing(path, resume=False)[1]
+        assert f"rows.csv.{number}.bak" in notice
+    assert (tmp_path / "rows.csv.1.bak").read_text() == "old1,OLD1234\n"
+    assert write_missing(path, resume=False)[1] == []  # the same results again need none
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize("resume", [False, True])
+@pytest.mark.parametrize(
+    "content", [b"image,text\na.jpg,ABC1234\n", b"rent,1200,paid on 3/4\n", b"\xff\xd8\0\0\1\n\1"]
+)
+def test_a_file_of_another_kind_is_left_alone(tmp_path, content, resume):
+    path = tmp_path / "other.csv"
+    path.write_bytes(content)
+    with pytest.raises(AlprsError, match=r"other\.csv is not a file of results"):
+        write_missing(path, resume=resume)
+    assert path.read_bytes() == content
