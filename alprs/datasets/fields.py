@@ -34,9 +34,11 @@ def read_text(path: Path) -> str:
 
 def decode_text(content: bytes, path: Path) -> str:
     """From any of the encodings in which editors and spreadsheets save Western text."""
-    decoded = charset_normalizer.from_bytes(
+    readings = charset_normalizer.from_bytes(
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
-    ).best()
+    )
+    # Its own ranking judges the language, and takes short lists of UTF-8 names for cp1252.
+    decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
     if decoded is None:
         raise DatasetError(f"{path}: not a text file; save it as UTF-8 text")
     return str(decoded)
@@ -89,7 +91,7 @@ def parse_corners(written: str) -> Box:
 
 def split_name(written: str) -> str:
     """One spelling for the splits that sets spell in several ways."""
-    name = written.strip().lower()
+    name = unicodedata.normalize("NFKC", written).strip().lower()
     return _SPLIT_SPELLINGS.get(name, name)
 
 

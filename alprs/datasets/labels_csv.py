@@ -47,7 +47,9 @@ def write_labels_csv(folder: Path, samples: Iterable[Sample]) -> None:
 
 def _parse_plate(row: dict[str, str]) -> list[LabelledPlate]:
     numbers = [row[column] for column in BOX_COLUMNS if row.get(column)]
-    if not row["text"] and not numbers:
+    if not row["text"]:
+        if numbers:
+            raise ValueError(f"{row['image'][:40]!r} has a box but no text")
         return []
     return [LabelledPlate(parse_text(row["text"]), parse_box(numbers) if numbers else None)]
 

@@ -32,7 +32,7 @@ def read_sidecars(root: Path, files: list[Path]) -> tuple[str, list[Sample]]:
     images = {
         file.with_suffix(""): file for file in files if file.suffix.lower() in _IMAGE_SUFFIXES
     }
-    listed_splits = _read_split_file(root, files)
+    root_name = root.resolve().name
     formats: Counter[str] = Counter()
     samples, unlabelled = [], []
     for path in files:
@@ -47,18 +47,18 @@ def read_sidecars(root: Path, files: list[Path]) -> tuple[str, list[Sample]]:
             continue
         formats[name] += 1
         image = image or path.with_suffix(".png" if name in (SSIG, UFPR) else ".jpg")
-        samples.append(_placed(Sample(image, name_below(root, image), plates), name, root))
+        samples.append(_placed(Sample(image, name_below(root, image), plates), name, root_name))
     if samples and unlabelled:
         raise DatasetError(f"{unlabelled[0]}, line 1: no line gives the plate's text")
-    if listed_splits:
+    if RODOSOL in formats and (listed_splits := _read_split_file(root, files)):
         samples = [replace(s, split=listed_splits.get(folded(s.path.stem))) for s in samples]
     return " and ".join(formats), samples
 
 
-def _placed(sample: Sample, format_name: str, root: Path) -> Sample:
+def _placed(sample: Sample, format_name: str, root_name: str) -> Sample:
     """With the split and track that the sample's folders stand for."""
     folder = Path(sample.name).parent
-    split = next(filter(is_usual_split, reversed((root.resolve().name, *folder.parts))), None)
+    split = next(filter(is_usual_split, reversed((root_name, *folder.parts))), None)
     if format_name == OPENALPR:  # its folders are regions
         split = split or folder.name
     # A frame is named after its track: Track6[11].png, track0001[01].png.
@@ -81,11 +81,14 @@ def _read_split_file(root: Path, files: list[Path]) -> dict[str, str]:
     splits = {}
     for path in below or filter(Path.is_file, above):
         for number, line in numbered_lines(path):
+            cells = [cell for part in re.split("[;,\t]", line) if (cell := part.strip(' "'))]
             with at_line(path, number):
-                image, _, split = line.rpartition(";")
-                if not image or not split:
-                    raise ValueError(f"expected IMAGE;SPLIT, not {line[:60]!r}")
-                splits[Path(folded(image.strip())).stem] = split_name(split)
+                if len(cells) == 2 and is_usual_split(cells[1]):
+                    splits[Path(folded(cells[0])).stem] = split_name(cells[1])
+                elif cells:
+                    raise ValueError(
+                        f"expected IMAGE;training, validation or testing, not {line[:60]!r}"
+                    )
     return splits
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from alprs.outputs.lines import printable
+
 Rows = Sequence[Sequence[object]]
 
 _LATEX = {
@@ -38,11 +40,6 @@ def latex_table(rows: Rows) -> str:
     return "\n".join(
         (begin, r"\hline", header_line, r"\hline", *lines, r"\hline", r"\end{tabular}")
     )
-
-
-def printable(text: str) -> str:
-    """On one line, and without codes that a terminal would obey."""
-    return "".join(symbol if symbol.isprintable() else "?" for symbol in text)
 
 
 def _escaped(rows: Rows, escape: Callable[[str], str]) -> list[list[str]]:

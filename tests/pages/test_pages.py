@@ -1,0 +1,12 @@
+import base64
+
+import numpy as np
+
+from alprs.images import load_image
+from alprs.pages import data_uri
+
+
+def test_a_picture_is_inlined_and_shrunk_to_its_limit():
+    kind, _, content = data_uri(np.full((2, 900), 77, np.uint8), "png", max_side=90).partition(",")
+    assert kind == "data:image/png;base64"
+    assert load_image(base64.b64decode(content)).tolist() == [[77] * 90]
