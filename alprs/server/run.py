@@ -46,6 +46,7 @@ def run(
             log_level="warning",
             access_log=False,  # an address may hold the token
             server_header=False,
+            http="h11",  # httptools takes headers of any length
             ws="none",
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )

@@ -45,13 +45,16 @@ class Workers:
         wait([self._pool.submit(int) for _ in range(count)])  # each job starts a process
 
     async def run(self, job: Job[T], upload: Upload) -> T:
-        pool = self._pool
         try:
-            return await asyncio.wrap_future(pool.submit(_run, job, upload))
+            future = self._pool.submit(_run, job, upload)
         except BrokenProcessPool:
-            if pool is self._pool:
-                logging.getLogger(__name__).warning("a worker died; starting the workers again")
-                self._pool = self._new_pool()
+            logging.getLogger(__name__).warning("a worker died; starting the workers again")
+            self._pool = self._new_pool()
+            future = self._pool.submit(_run, job, upload)
+        try:
+            return await asyncio.wrap_future(future)
+        except BrokenProcessPool:
+            # Not tried again here: this photo may be what killed it.
             raise busy("a worker died") from None
 
     def close(self) -> None:

@@ -74,8 +74,13 @@ def test_reader_options_a_dead_worker_and_ctrl_c():
     with serving("--roi", "0,0,100,100") as server:
         assert server.post("/v1/recognize").json()["plates"] == []
 
-        server.workers()[0].kill()
-        assert server.post("/v1/recognize").status_code == 503
+        [worker] = server.workers()
+        worker.suspend()
+        with server.begin_upload(len(PHOTO)) as connection:
+            connection.sendall(PHOTO)
+            wait_until(lambda: server.pending() == 1)
+            worker.kill()
+            assert connection.recv(100).startswith(b"HTTP/1.1 503")
         assert server.post("/v1/recognize").status_code == 200
 
         workers = server.workers()

@@ -52,6 +52,11 @@ def test_an_undeclared_excess_is_refused(server):
     assert reply.status_code == 413
 
 
+def test_a_head_without_end_is_cut_off(server):
+    with pytest.raises(ConnectionError):
+        server.begin_upload(0, "/" + "x" * 64 * MEGABYTE).close()
+
+
 def test_two_photos_are_refused_rather_than_one_ignored(server):
     reply = server.client.post("/v1/recognize", files=[("upload", PHOTO), ("upload", PHOTO)])
     assert (reply.status_code, reply.json()["error"]) == (400, "send one photo a request, not 2")
