@@ -1,0 +1,132 @@
+"""The server under many clients, against a batch of the same photos."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from alprs.evaluation.tables import markdown_table
+from benchmarks.sets import load_set
+
+CLIENTS = 32
+SECONDS = 60
+BATCH_SECONDS = 15
+BATCH_FILES = 10_000
+_ALPRS = [sys.executable, "-m", "alprs"]
+
+_Case = tuple[bytes, list[Any]]
+"""A whole HTTP request, and the plates that the batch read in its photo."""
+
+
+def section(data: Path, quick: bool) -> str:
+    photos = [sample.path.resolve() for sample in load_set(data, "br", quick)]
+    seconds = 2 if quick else SECONDS
+    batch_rate, plates = _batch(photos, 2 if quick else BATCH_SECONDS)
+    cases = [(_request(photo), plates[photo]) for photo in photos]
+    rows = [
+        ["", "Photos a second", "Of the batch", "Median ms", "99% ms", "Right", "Wrong", "Refused"],
+        ["batch", f"{batch_rate:.1f}", *"––––––"],
+    ]
+    with _server() as port:
+        asyncio.run(_load(port, cases, CLIENTS, 1))  # until every worker has started
+        for name, clients, length in (
+            (f"{CLIENTS} clients for {seconds} s", CLIENTS, seconds),
+            ("one client", 1, seconds / 12),
+        ):
+            start = perf_counter()
+            outcomes, waits = asyncio.run(_load(port, cases, clients, length))
+            rate = outcomes["right"] / (perf_counter() - start)
+            latencies = (f"{1000 * wait:.0f}" for wait in np.percentile(waits, [50, 99]))
+            counts = (str(outcomes[outcome]) for outcome in ("right", "wrong", "refused"))
+            rows.append([name, f"{rate:.1f}", f"{rate / batch_rate:.0%}", *latencies, *counts])
+    return (
+        "The `br` photos over and over, on every core, without start-up. The clients run on the"
+        " same machine and post forms to `/v1/recognize`. A reply is right if its plates equal the"
+        f" batch's in every field.\n\n{markdown_table(rows)}"
+    )
+
+
+def _batch(photos: Sequence[Path], seconds: float) -> tuple[float, dict[Path, list[Any]]]:
+    """Photos a second from the first result on, and each photo's plates."""
+    plates, times = {}, []
+    with TemporaryDirectory() as folder:
+        for number, photo in zip(range(BATCH_FILES), cycle(photos)):
+            Path(folder, f"{number:05}-{photo.name}").symlink_to(photo)
+        command = [*_ALPRS, "recognize", "--format", "json", folder]
+        with _running(command, stdout=subprocess.PIPE) as batch:
+            for line in batch.stdout or ():
+                times.append(perf_counter())
+                record = json.loads(line)
+                plates[Path(record["source"]).resolve()] = record["plates"]
+                if times[-1] - times[0] > seconds and len(plates) == len(photos):
+                    break
+    return (len(times) - 1) / (times[-1] - times[0]), plates
+
+
+@contextmanager
+def _running(command: list[str], **options: Any) -> Iterator["subprocess.Popen[str]"]:
+    with subprocess.Popen(command, text=True, stderr=subprocess.PIPE, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.communicate()
+
+
+@contextmanager
+def _server() -> Iterator[int]:
+    with _running(
+        [*_ALPRS, "serve", "--port", "0"], env=os.environ | {"ALPRS_TOKEN": ""}
+    ) as server:
+        for line in server.stderr or ():
+            if address := re.search(r"serving on \S+:(\d+)", line):
+                yield int(address[1])
+                return
+            print(line, end="", file=sys.stderr)
+    raise RuntimeError("the server did not start")
+
+
+def _request(photo: Path) -> bytes:
+    """Made beforehand: an HTTP library would take a good part of the cores being measured."""
+    boundary = "7d3f1c0a9b5e4d62a8c17f03e96b2d45"
+    part = f'--{boundary}\r\nContent-Disposition: form-data; name="upload"; filename="car"\r\n\r\n'
+    body = part.encode() + photo.read_bytes() + f"\r\n--{boundary}--\r\n".encode()
+    return (
+        f"POST /v1/recognize HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+        f"Content-Type: multipart/form-data; boundary={boundary}\r\n\r\n"
+    ).encode() + body
+
+
+async def _load(
+    port: int, cases: Sequence[_Case], clients: int, seconds: float
+) -> tuple[Counter[str], list[float]]:
+    outcomes: Counter[str] = Counter()
+    waits, turns, end = [], cycle(cases), perf_counter() + seconds
+
+    async def client() -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        with closing(writer):
+            while (start := perf_counter()) < end:
+                request, plates = next(turns)
+                writer.write(request)
+                head = await reader.readuntil(b"\r\n\r\n")
+                length = int(head.partition(b"content-length:")[2].split()[0])
+                reply = json.loads(await reader.readexactly(length))
+                waits.append(perf_counter() - start)
+                failure = "refused" if head.startswith(b"HTTP/1.1 503") else "wrong"
+                outcomes["right" if reply.get("plates") == plates else failure] += 1
+
+    await asyncio.gather(*(client() for _ in range(clients)))
+    return outcomes, waits
