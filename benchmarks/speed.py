@@ -1,0 +1,165 @@
+"""One photo on one thread: against the baselines, in the worst cases, and as photos grow."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from alprs import Recognizer
+from alprs.arrays import Pixels
+from alprs.datasets import load_dataset
+from alprs.evaluation.tables import markdown_table
+from alprs.images import load_image
+from benchmarks.clutter import CLUTTER
+from benchmarks.peer import Peer, describe, start_peer
+from benchmarks.rewritten import encode, write_conditions
+from benchmarks.sets import NO_PLATE, REGIONS, load_set
+
+T = TypeVar("T")
+
+FRAME = "1080p-110px"
+PASSES = 3
+SLOW_STEP = 5
+"""The slow readers are timed on one photo in so many."""
+LIKE_SIZE = 1.25
+_SIFT = "whole-frame SIFT"
+
+
+@dataclass(frozen=True)
+class _Timed:
+    """A set, with the time that `fast` takes on each photo."""
+
+    photos: list[Path]
+    region: str
+    milliseconds: list[float]
+
+
+def section(data: Path, quick: bool) -> str:
+    passes = 1 if quick else PASSES
+    photos = {name: [s.path for s in load_set(data, name, quick)] for name in (*REGIONS, NO_PLATE)}
+    with TemporaryDirectory() as folder, start_peer() as peer:
+        scratch = Path(folder)
+        write_conditions(load_set(data, "br", quick), scratch, [FRAME])
+        photos[FRAME] = [sample.path for sample in load_dataset(scratch / FRAME).samples]
+        sets = {}
+        for name, paths in photos.items():
+            region = REGIONS.get(name, "br")
+            read = Recognizer(region=region).recognize
+            sets[name] = _Timed(paths, region, _time(read, paths, passes))
+        return "\n\n".join(
+            (
+                "### One photo on one thread",
+                "Median milliseconds from the file's path to the result, and how many times faster"
+                " that is than `cv2.SIFT_create().detectAndCompute` on the same photos, which is"
+                f" timed without decoding. {FRAME} is the `br` photos set into 1920×1080 frames"
+                " with plates 110 pixels wide. A photo's time for `fast` and the decode is the"
+                f" median of {passes} passes over its set; `paper` and rapidocr are timed on one"
+                f" photo in {SLOW_STEP}. {describe(peer)}",
+                _baseline_table({name: sets[name] for name in ("br", "eu", FRAME)}, peer, passes),
+                "### The slowest photos",
+                "Each photo's time for `fast`, as a multiple of the median over all the photos with"
+                f" a plate whose pixel count is within {LIKE_SIZE} times of its own.",
+                _slowest_table(sets),
+                "### Clutter, and ten times the pixels",
+                "`fast` on JPEG files. The clutter is drawn at 1920×1080, and compared with the"
+                f" median of {FRAME}. Tiling gives ten times the content, enlarging the same.",
+                _growth_table(sets, scratch, passes),
+            )
+        )
+
+
+def _time(read: Callable[[T], object], inputs: Sequence[T], passes: int = 1) -> list[float]:
+    """Milliseconds for each input, after one run that loads what is loaded on first use."""
+    read(inputs[0])
+    times: list[list[float]] = [[] for _ in inputs]
+    for _ in range(passes):
+        for item, item_times in zip(inputs, times, strict=True):
+            start = perf_counter()
+            read(item)
+            item_times.append(1000 * (perf_counter() - start))
+    return list(map(median, times))
+
+
+def _sift(grey: Pixels) -> object:
+    return cv2.SIFT.create().detectAndCompute(grey, None)
+
+
+def _decode(photo: Path) -> object:
+    return cv2.imread(photo, cv2.IMREAD_GRAYSCALE)
+
+
+def _baseline_table(sets: Mapping[str, _Timed], peer: Peer | None, passes: int) -> str:
+    rows: dict[str, list[str]] = {}
+    for timed in sets.values():
+        sift = _time(_sift, list(map(load_image, timed.photos)))
+        few, few_sift = timed.photos[::SLOW_STEP], sift[::SLOW_STEP]
+        times = {
+            _SIFT: (sift, sift),
+            "grey decode alone": (_time(_decode, timed.photos, passes), sift),
+            "fast": (timed.milliseconds, sift),
+            "paper": (_time(Recognizer("paper", timed.region).recognize, few), few_sift),
+        }
+        if peer:
+            times["rapidocr"] = _time(peer.read_lines, few), few_sift
+        for reader, (own, baseline) in times.items():
+            cells = f"{median(own):.1f}", f"{median(baseline) / median(own):.3g}×"
+            rows.setdefault(reader, [reader]).extend(cells)
+    header = ["Reader", *(f"{name}: {column}" for name in sets for column in ("ms", "speed"))]
+    return markdown_table([header, *rows.values()])
+
+
+def _slowest_table(sets: Mapping[str, _Timed]) -> str:
+    sizes = {name: [load_image(photo).size for photo in s.photos] for name, s in sets.items()}
+    with_plates = [name for name in sets if name != NO_PLATE]
+    known_sizes = np.concatenate([sizes[name] for name in with_plates])
+    known_times = np.concatenate([sets[name].milliseconds for name in with_plates])
+    rows = [["Set", "Median ms", "Median", "95th percentile", "Slowest"]]
+    for name, timed in sets.items():
+        multiples = [
+            time / np.median(known_times[alike])
+            for size, time in zip(sizes[name], timed.milliseconds, strict=True)
+            if (alike := abs(np.log(known_sizes / size)) <= math.log(LIKE_SIZE)).any()
+        ]
+        if multiples:
+            cells = (f"{multiple:.1f}×" for multiple in np.percentile(multiples, [50, 95, 100]))
+            rows.append([name, f"{median(timed.milliseconds):.1f}", *cells])
+    return markdown_table(rows)
+
+
+def _growth_table(sets: Mapping[str, _Timed], scratch: Path, passes: int) -> str:
+    read = Recognizer().recognize
+
+    def time_as_file(pixels: Pixels) -> tuple[float, int]:
+        (path := scratch / "picture.jpg").write_bytes(encode(pixels))
+        return _time(read, [path], passes)[0], len(read(path))
+
+    def row(name: str, pictures: Sequence[Pixels], grow: Callable[[Pixels], Pixels]) -> list[str]:
+        times, plates = zip(*map(time_as_file, pictures), strict=True)
+        small, large = median(times), median(time_as_file(grow(p))[0] for p in pictures)
+        against = small / median(sets[FRAME].milliseconds)
+        clutter_cells = [f"{against:.1f}×", str(sum(plates))] if name in CLUTTER else ["–", "–"]
+        cells = f"{small:.1f}", *clutter_cells, f"{large:.0f}", f"{large / small:.1f}×"
+        return [f"{name}, {'tiled' if grow is _tiled else 'enlarged'}", *cells]
+
+    rows = [["Picture", "ms", "Against the frame", "Plates", "Ten times the pixels: ms", "Growth"]]
+    rows += (row(name, [draw(np.random.default_rng(0))], _tiled) for name, draw in CLUTTER.items())
+    for name, grow in (FRAME, _tiled), ("br", _enlarged):
+        photos = [load_image(path, colour=True) for path in sets[name].photos[:: 3 * SLOW_STEP]]
+        rows.append(row(name, photos, grow))
+    return markdown_table(rows)
+
+
+def _tiled(pixels: Pixels) -> Pixels:
+    height, width = (round(side * math.sqrt(10)) for side in pixels.shape[:2])
+    return np.tile(pixels, (4, 4, 1))[:height, :width]
+
+
+def _enlarged(pixels: Pixels) -> Pixels:
+    return cv2.resize(pixels, None, fx=math.sqrt(10), fy=math.sqrt(10))
