@@ -99,4 +99,4 @@ def _to_8_bits(array: NDArray[Any]) -> Pixels:
         # Cameras store 10, 12 or 14 bits in 16, and only the values tell which.
         depth = next(bits for bits in (8, 10, 12, 14, 16) if high < 1 << bits)
         scaled = array >> (depth - 8)
-    return scaled.astype(np.uint8)
+    return np.asarray(scaled, np.uint8)

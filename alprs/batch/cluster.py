@@ -44,7 +44,9 @@ class ClusterWorkers:
             ) from None
         # Photos travel inside their tasks on purpose: the scheduler can then send them again.
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "2 GB"})
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        # Its tracebacks would only repeat what our own messages say.
+        for logger in ("distributed", "distributed.client"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         self._address, self._notify = address, notify
         self._distributed: Any = distributed
         self._threads: int | None = None

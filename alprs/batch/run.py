@@ -2,9 +2,9 @@
 
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice, takewhile
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from alprs.batch.ordered import Workers, read_in_order
 from alprs.batch.photos import PhotoReader
 from alprs.outputs.reading import Reading
 from alprs.outputs.rowfile import Finished
+from alprs.outputs.rows import plain_spelling
 from alprs.outputs.sink import Sink
 from alprs.recognizer import Recognizer
 from alprs.settings import ReaderSettings
@@ -40,7 +41,7 @@ class Run:
         finished = self.sink.rows.finished if self.sink.rows else Finished()
         terminal = self.sink.terminal
         if finished.names:
-            terminal.notice(_resume_notice(inputs, finished))
+            finished = _matched(finished, inputs, terminal.notice)
         files = _unfinished(inputs, finished)
         first_two = list(islice(files, 2))
         if not (first_two or inputs.live or finished.names):
@@ -113,9 +114,14 @@ def _unfinished(inputs: Inputs, finished: Finished) -> Iterator[Input]:
     yield from (item for item in inputs if item.name not in finished.names)
 
 
-def _resume_notice(inputs: Inputs, finished: Finished) -> str:
-    strays = finished.names.difference(item.name for item in chain(inputs, inputs.live))
-    notice = f"resuming after {len(finished.names) - len(strays)} input(s) that have their rows"
+def _matched(finished: Finished, inputs: Inputs, notify: Callable[[str], None]) -> Finished:
+    """With the names as the inputs spell them, if an editor or a file system has respelled any."""
+    exact = finished.names.intersection(item.name for item in chain(inputs, inputs.live))
+    strays = {plain_spelling(name) for name in finished.names - exact}
+    respelled = {i.name for i in (inputs if strays else ()) if plain_spelling(i.name) in strays}
+    strays -= set(map(plain_spelling, respelled))
+    notice = f"resuming after {len(exact | respelled)} input(s) that have their rows"
     if strays:
         notice += f"; {len(strays)} other name(s) fit no input, such as {min(strays)!r}"
-    return notice
+    notify(notice)
+    return replace(finished, names=exact | respelled)

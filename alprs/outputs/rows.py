@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import Literal
 from unicodedata import normalize
 
 from alprs.errors import AlprsError
@@ -28,11 +29,16 @@ def encodable(name: str) -> str:
     return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
+def plain_spelling(name: str) -> str:
+    """One form for accents, which macOS stores apart from their letters, and for spaces."""
+    return normalize("NFKC", name).strip()
+
+
 def format_row(name: str, plates: Iterable[str]) -> str:
     """One line, with its line end."""
     line = io.StringIO()
     # Spreadsheets of many countries split at semicolons, so such a name needs quotes too.
-    quoting = csv.QUOTE_ALL if re.search("[;\t\r]", name) else csv.QUOTE_MINIMAL
+    quoting: Literal[0, 1] = csv.QUOTE_ALL if re.search("[;\t\r]", name) else csv.QUOTE_MINIMAL
     guarded = f"'{name}" if _FORMULA.match(name) else name
     csv.writer(line, quoting=quoting, lineterminator="\n").writerow([guarded, *plates])
     return line.getvalue()
@@ -85,4 +91,4 @@ def _fit(file: Path, name: str, parts: tuple[str, ...]) -> tuple[int, bool, bool
 
 
 def _folded(name: str) -> str:
-    return normalize("NFC", encodable(name)).strip().casefold()
+    return plain_spelling(encodable(name)).casefold()

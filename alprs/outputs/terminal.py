@@ -80,10 +80,10 @@ def native_messages_dropped() -> Iterator[None]:
     libpng, libjpeg and FFmpeg write there by themselves, without the file's name and at times
     with a stream's password.
     """
+    encoding = sys.stderr.encoding
     if sys.stderr is not sys.__stderr__:
         yield
         return
-    encoding = sys.stderr.encoding
     with (
         os.fdopen(os.dup(2), "w", 1, encoding, "backslashreplace") as stderr,
         redirect_stderr(stderr),

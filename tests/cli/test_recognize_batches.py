@@ -99,3 +99,11 @@ def test_resume_retries_failures_and_names_rows_that_fit_no_input(tmp_path):
         "alprs: resuming after 4 input(s) that have their rows; "
         "1 other name(s) fit no input, such as 'gone'"
     ]
+
+
+def test_resume_knows_a_name_whose_accents_are_stored_another_way(tmp_path):
+    put(tmp_path / "in/sa\N{COMBINING TILDE}o.jpg")
+    rows = put(tmp_path / "rows.csv", "são ,ABC1234\n".encode())
+    outcome = call("recognize", tmp_path / "in", "-c", rows, "--resume")
+    assert outcome.stdout == ""
+    assert outcome.notices == ["alprs: resuming after 1 input(s) that have their rows"]
