@@ -12,6 +12,7 @@ from alprs.errors import AlprsError
 from alprs.photofiles import MAX_PIXELS, ImageTooLargeError
 from alprs.server import codeproject, platerecognizer, replies
 from alprs.server.access import Access
+from alprs.server.lingering import LingeringClose
 from alprs.server.site import add_pages, html_response
 from alprs.server.uploads import MAX_UPLOAD_BYTES, Intake, Upload
 from alprs.server.workers import Job, Workers, explain, read, read_with_preview
@@ -39,6 +40,7 @@ def create_app(workers: Workers, access: Access, capacity: int) -> FastAPI:
         redoc_url=None,
         exception_handlers={HTTPException: _refusal, AlprsError: _bad_photo, Exception: _fault},
     )
+    app.add_middleware(LingeringClose)
     intake = Intake(capacity)
 
     @app.get("/health", tags=["alprs"])
@@ -99,7 +101,7 @@ def _photo_routes(workers: Workers, access: Access, intake: Intake) -> APIRouter
     @router.post("/image/alpr", **module)
     @router.post("/vision/alpr/", include_in_schema=False)
     @router.post("/image/alpr/", include_in_schema=False)
-    async def alpr(request: Request) -> codeproject.CodeProjectReply:
+    async def read_plates(request: Request) -> codeproject.CodeProjectReply:
         """`min_confidence` can raise the server's own minimum, not lower it."""
         return codeproject.reply(*await process(request, read))
 

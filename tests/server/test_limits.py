@@ -1,6 +1,8 @@
 import asyncio
 import socket
 import struct
+from contextlib import closing
+from http.client import HTTPConnection
 
 import psutil
 import pytest
@@ -45,6 +47,12 @@ def test_the_limit_is_32_mb(server, excess, status):
 def test_a_declared_excess_is_refused_before_it_is_sent(server):
     with server.begin_upload(10**10) as connection:
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_a_client_that_sends_all_before_it_listens_hears_the_refusal(server):
+    with closing(HTTPConnection(server.url.removeprefix("http://"), timeout=60)) as client:
+        client.request("POST", "/v1/recognize", bytes(40 * MEGABYTE), {"Connection": "close"})
+        assert b"32 MB" in client.getresponse().read()
 
 
 def test_an_undeclared_excess_is_refused(server):

@@ -48,6 +48,8 @@ def test_a_dropped_photo_is_outlined_and_explained(server, tab):
     steps.locator("img").last.wait_for()
     assert "ABC1234" in (text := steps.locator("main").inner_text())
     assert name in text
+    steps.get_by_role("link").last.click()
+    tab.frames[1].wait_for_url("blob:**#*")
 
 
 def test_other_formats_no_plate_and_bad_files(server, tab):
