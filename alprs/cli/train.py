@@ -98,6 +98,7 @@ def train(
             raise AlprsError(f"{_flag(names[0])} goes with --method {owner}")
     if grid is not None:
         paper["grid"] = _parse_grid(grid)
+    recipe = Recipe(**deep)
     if method == "deep":
         _check_deep(deep, has_photos=bool(datasets))
 
@@ -113,7 +114,7 @@ def train(
             native_messages_dropped(),
         ):
             if method == "deep":
-                _train_deep(samples, layouts, folder, Recipe(**deep), destination, terminal)
+                _train_deep(samples, layouts, folder, recipe, destination, terminal)
             elif method == "paper":
                 from alprs.training import fit_paper
 

@@ -8,7 +8,13 @@ from alprs.arrays import Pixels
 from alprs.errors import LayoutError, ModelError
 from alprs.layouts import Layout, Region
 from alprs.methods.deep.decoding import Detection, suppress
-from alprs.methods.deep.heuristics import PUBLISHED_LAYOUT, apply_swaps, most_probable, one_row
+from alprs.methods.deep.heuristics import (
+    PUBLISHED_LAYOUT,
+    apply_swaps,
+    choose_layout,
+    most_probable,
+    one_row,
+)
 from alprs.methods.deep.networks import CHARACTERS, DETECTOR, FRONTAL_VIEW, PLATE, READER
 from alprs.methods.deep.runtime import OnnxNetwork
 from alprs.methods.deep.windows import square_around, whole, with_margin
@@ -53,12 +59,14 @@ class Cascade:
             # Overlapping views may show the same plate.
             boxes = suppress(best, TEXT_OVERLAP)
         with clock.stage("characters"):
-            plates = [plate for box in boxes if (plate := self._read_plate(pixels, box))]
+            plates = [reading for box in boxes if (reading := self._read_plate(pixels, box))]
         return DeepFindings(tuple(views), tuple(boxes), tuple(plates))
 
     def _detect(self, pixels: Pixels, area: Box, label: int, threshold: float) -> list[Detection]:
         found = self.detector.detect(pixels, square_around(area), threshold)
-        return [each for each in found if each.label == label and _shows(pixels, each.box)]
+        # The square shows more than a wide view, perhaps the plate of the vehicle behind.
+        seen = area.intersection(whole(pixels))
+        return [each for each in found if each.label == label and each.box.intersection(seen).area]
 
     def _best_plate(self, pixels: Pixels, view: Box) -> Detection | None:
         found = self._detect(pixels, view, PLATE, PLATE_THRESHOLD)
@@ -68,7 +76,7 @@ class Cascade:
         window = with_margin(plate.box, self.plate_margin)
         found = self.reader.detect(pixels, window, CHARACTER_THRESHOLD)
         lengths = [length for layout in self.layouts for length in layout.lengths]
-        shown = [each for each in found if _shows(pixels, each.box)]
+        shown = [each for each in found if each.box.intersection(whole(pixels)).area]
         characters = most_probable(suppress(shown, TEXT_OVERLAP), max(lengths))
         if len(characters) < min(lengths) - MAX_MISSING_CHARACTERS:
             return None
@@ -92,42 +100,39 @@ def readable_layouts(region: Region) -> tuple[Layout, ...]:
     raise LayoutError(f"{region.name}: the method deep needs a layout with one row of characters")
 
 
-def _shows(pixels: Pixels, box: Box) -> bool:
-    return box.intersection(whole(pixels)).area > 0
-
-
 def _as_plate(
     plate: Detection, characters: Sequence[Detection], layouts: Sequence[Layout], photo: Box
 ) -> Plate:
     raw = "".join(CHARACTERS[character.label] for character in characters)
-    text, layout = apply_swaps(raw, layouts)
-    valid = layout is not None and layout.accepts(text)
-    confidence = plate.score * min(character.score for character in characters) if valid else 0.0
+    layout = choose_layout(raw, [character.box.centre[0] for character in characters], layouts)
+    text = apply_swaps(raw, layout) if layout else raw
+    if layout and not layout.accepts(text):
+        layout = None
+    confidence = plate.score * min(character.score for character in characters) if layout else 0.0
     box = plate.box.intersection(photo)
     return Plate(
         text=text,
         confidence=confidence,
-        layout=layout.name if layout and valid else "unknown",
+        layout=layout.name if layout else "unknown",
         box=box,
         corners=box.corners,
         characters=tuple(
             Character(letter, character.score, character.box.intersection(photo))
             for letter, character in zip(text, characters, strict=True)
         ),
-        candidates=_runners_up(raw, characters, layouts, confidence),
+        candidates=_runners_up(text, characters, layout, confidence) if layout else (),
     )
 
 
 def _runners_up(
-    raw: str, characters: Sequence[Detection], layouts: Sequence[Layout], confidence: float
+    text: str, characters: Sequence[Detection], layout: Layout, confidence: float
 ) -> tuple[Candidate, ...]:
     """Valid readings with one character changed to its second class."""
     odds: dict[str, float] = {}
     for index, character in enumerate(characters):
         score, second = sorted(zip(character.scores, CHARACTERS, strict=True))[-2]
-        text, layout = apply_swaps(raw[:index] + second + raw[index + 1 :], layouts)
-        if layout and layout.accepts(text):
-            odds[text] = score / character.score
-    odds.pop(apply_swaps(raw, layouts)[0], None)
-    best = sorted(odds, key=lambda text: -odds[text])[:MAX_CANDIDATES]
-    return tuple(Candidate(text, confidence * odds[text]) for text in best)
+        other = apply_swaps(text[:index] + second + text[index + 1 :], layout)
+        if other != text and layout.accepts(other):
+            odds[other] = score / character.score
+    best = sorted(odds, key=lambda other: -odds[other])[:MAX_CANDIDATES]
+    return tuple(Candidate(other, confidence * odds[other]) for other in best)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from alprs.layouts import SLOT_CHARACTERS, Layout
 from alprs.methods.deep.decoding import Detection
 
@@ -12,6 +14,8 @@ SWAPS: dict[str, dict[str, str]] = {
     "A": {},
 }
 PUBLISHED_LAYOUT = Layout("br-grey", "LLL-NNNN")
+# Spacing that is off by this many pitches weighs as much as a letter in a digit's place.
+_SPACING_TOLERANCE = 0.2
 
 
 def one_row(layouts: Sequence[Layout]) -> tuple[Layout, ...]:
@@ -25,17 +29,22 @@ def most_probable(characters: Sequence[Detection], count: int) -> list[Detection
     return sorted(best, key=lambda character: character.box.centre[0])
 
 
-def apply_swaps(text: str, layouts: Sequence[Layout]) -> tuple[str, Layout | None]:
-    """The text under the layout of its length that it contradicts least, and that layout.
+def choose_layout(text: str, xs: Sequence[float], layouts: Sequence[Layout]) -> Layout | None:
+    """Of the layouts of that length, the one that the characters and their centres fit best.
 
-    The first layout wins a tie. Text of a length that no layout has is left as it is.
+    The paper knows one layout. With several, the text alone would take a grey plate's 8, misread
+    as B, for a Mercosul plate's letter; the gap after the third character tells them apart.
     """
-    fitting = [layout for layout in layouts if len(text) in layout.lengths]
-    if not fitting:
-        return text, None
-    layout = min(fitting, key=lambda layout: _contradictions(text, layout))
+    return min(
+        (layout for layout in layouts if len(text) in layout.lengths),
+        key=lambda layout: _contradictions(text, layout) + _misplacement(xs, layout),
+        default=None,
+    )
+
+
+def apply_swaps(text: str, layout: Layout) -> str:
     slots = zip(text, layout.slots, strict=False)
-    return "".join(SWAPS[slot].get(character, character) for character, slot in slots), layout
+    return "".join(SWAPS[slot].get(character, character) for character, slot in slots)
 
 
 def _contradictions(text: str, layout: Layout) -> int:
@@ -43,3 +52,13 @@ def _contradictions(text: str, layout: Layout) -> int:
         character != "0" and character not in SLOT_CHARACTERS[slot]
         for character, slot in zip(text, layout.slots, strict=False)
     )
+
+
+def _misplacement(xs: Sequence[float], layout: Layout) -> float:
+    if layout.free_spacing:
+        return 1
+    expected = np.array(layout.rows[0][: len(xs)]) / layout.pitch
+    # The square term takes up perspective.
+    terms = np.vander((np.array(xs) - xs[0]) / max(1, xs[-1] - xs[0]), 3)
+    errors = expected - terms @ np.linalg.lstsq(terms, expected)[0]
+    return float(errors @ errors) / _SPACING_TOLERANCE**2

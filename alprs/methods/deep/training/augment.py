@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 def pick(items: Sequence[T], rng: Generator) -> T:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def log_uniform(low: float, high: float, rng: Generator) -> float:

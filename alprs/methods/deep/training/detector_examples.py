@@ -18,8 +18,8 @@ from alprs.results import Box
 from alprs.training.scenes import place_plate, random_corners, render_background
 
 _SIDE = DETECTOR.input_wh[0]
-_PLATE_WIDTHS = (20, 300)
-# Plates in a set stretched out of shape are brought back into this range of width over height.
+_MIN_PLATE_WIDTH = 14
+# A stretched photo is brought back into this range of w / h before it takes a rendered plate.
 _ASPECTS = (1.7, 4.8)
 _PLATELESS_SHARE = 0.1
 
@@ -46,7 +46,7 @@ def _tiles(rng: Generator) -> list[Box]:
         inner = (np.arange(1, count) + rng.uniform(-0.2, 0.2, count - 1)) * _SIDE / count
         return list(pairwise([0, *inner.astype(int).tolist(), _SIDE]))
 
-    columns = 1 if rng.random() < 0.25 else 2
+    columns = 1 if rng.random() < 0.3 else 2
     return [
         Box(left, top, right - left, bottom - top)
         for left, right in spans(columns)
@@ -55,11 +55,13 @@ def _tiles(rng: Generator) -> list[Box]:
 
 
 def _plate_width(tile: Box, alpha: Alpha, rng: Generator) -> float:
-    """Half the plates are as large as the second pass sees them."""
+    """Wide tiles show many close-ups. Half the other plates are as the second pass sees them."""
+    widest = 0.9 * tile.w
+    if tile.w == _SIDE and rng.random() < 0.6:
+        return log_uniform(widest / 3, widest, rng)
     if rng.random() < 0.5:
-        width = _SIDE / alpha.w * float(np.exp(rng.normal(0, 0.2)))
-        return min(width, 0.85 * tile.w)
-    return log_uniform(_PLATE_WIDTHS[0], min(_PLATE_WIDTHS[1], 0.85 * tile.w), rng)
+        return min(_SIDE / alpha.w * float(np.exp(rng.normal(0, 0.2))), widest)
+    return log_uniform(_MIN_PLATE_WIDTH, widest, rng)
 
 
 def _vehicle(
@@ -78,13 +80,15 @@ def _vehicle(
     sample = pick(material.samples, rng)
     plate = pick(plate_boxes(sample), rng)
     replaced = kind < 0.55
+    aspect = plate.w / plate.h
+    aspect = (np.clip(aspect, *_ASPECTS) if replaced else aspect) * log_uniform(0.85, 1.25, rng)
+    width = min(width, 0.9 * size_wh[1] * aspect)
     zoom = width / plate.w / (rng.uniform(1, 1.35) if replaced else 1)
-    aspect = np.clip(plate.w / plate.h, *_ASPECTS) * log_uniform(0.85, 1.25, rng)
     zoom_xy = zoom * rng.choice((-1, 1)), zoom * plate.w / plate.h / aspect
     source = np.array(plate.centre)
     if kind > 0.88:
         source *= rng.uniform(0, 2, 2)
-    transform = framing(source.tolist(), centre, zoom_xy, rng.normal(0, 2))
+    transform = framing(source.tolist(), centre.tolist(), zoom_xy, rng.normal(0, 2))
     pixels = material.photo(sample).warped(transform, size_wh)
 
     moved = {box: transformed(box, transform) for box in plate_boxes(sample)}

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -51,7 +52,7 @@ class Trainer:
         self.module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._peak_rate = _TRANSFER_RATE if start else _PEAK_RATE
         parameters = list(self.module.parameters())
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [each for each in parameters if each.ndim > 1]},
             {"params": [each for each in parameters if each.ndim == 1], "weight_decay": 0},
         ]

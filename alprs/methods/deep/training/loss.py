@@ -69,7 +69,7 @@ def _cells(centre: float, reach: float, count: int) -> range:
 
 def region_loss(output: Tensor, batch: Batch, network: Network) -> Tensor:
     """Cross-entropy on objectness and class, and absolute error on the box, per target."""
-    raw = output.unflatten(1, (len(network.anchors_wh), -1)).permute(0, 1, 3, 4, 2)
+    raw = torch.unflatten(output, 1, (len(network.anchors_wh), -1)).permute(0, 1, 3, 4, 2)
     slots = tuple(batch.slots[:, :4].T)
     occupied = torch.zeros_like(raw[..., 4])
     occupied[slots] = 1

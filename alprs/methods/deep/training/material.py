@@ -1,6 +1,6 @@
 """What training pictures are made of: labelled photos and rendered plates, kept ready."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +9,6 @@ from numpy.random import Generator
 
 from alprs.arrays import Floats, Pixels
 from alprs.datasets import DatasetError, Sample
-from alprs.errors import ImageError
 from alprs.images import load_image
 from alprs.layouts import Layout
 from alprs.methods.deep.windows import PADDING, whole
@@ -53,17 +52,12 @@ class Material:
         self._cached_bytes = 0
         self._plates: dict[int, RenderedPlate] = {}
 
-    def add(self, samples: Iterable[Sample], warn: Callable[[str], None]) -> None:
-        """Take the samples that load; `warn` hears of the others."""
-        for sample in samples:
-            try:
-                self.photo(sample)
-            except (ImageError, DatasetError) as error:
-                warn(f"skipped {error}")
-                continue
-            (self.samples if sample.plates else self.without_plates).append(sample)
-            if any(plate.character_boxes for plate in sample.plates):
-                self.with_characters.append(sample)
+    def add(self, sample: Sample) -> None:
+        """Raises now if the photo is unusable, rather than hours into the training."""
+        self.photo(sample)
+        (self.samples if sample.plates else self.without_plates).append(sample)
+        if any(plate.character_boxes for plate in sample.plates):
+            self.with_characters.append(sample)
 
     def photo(self, sample: Sample) -> Photo:
         if sample in self._photos:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Protocol
 
 from alprs.datasets import DatasetError, Sample
+from alprs.errors import ImageError
 from alprs.layouts import Region
 from alprs.methods.deep.cascade import readable_layouts
 from alprs.methods.deep.darknet import read_weights
@@ -52,9 +53,7 @@ def train(
     checkpoints = [
         Checkpoint(checkpoint_folder / f"{network.name}.npz", run) for network in (DETECTOR, READER)
     ]
-    material.add(boxed, progress.notice)
-    if not material.samples:
-        raise DatasetError("the method deep needs photos with plate boxes, and none could be used")
+    _load_photos(material, boxed, progress)
 
     batches = (
         Batches(
@@ -83,6 +82,18 @@ def train(
         "plate_margin": PLATE_MARGIN,
     }
     write_model(out, networks, settings)
+
+
+def _load_photos(material: Material, samples: Sequence[Sample], progress: Progress) -> None:
+    with progress.progress_bar(lambda: len(samples)):
+        for sample in samples:
+            try:
+                material.add(sample)
+            except (ImageError, DatasetError) as error:
+                progress.notice(f"skipped {error}")
+            progress.advance(1, "photos")
+    if not material.samples:
+        raise DatasetError("the method deep needs photos with plate boxes, and none could be used")
 
 
 def _start(path: Path | None, network: Network) -> Weights | None:
