@@ -79,8 +79,15 @@ def _pieces(dark: Flags, region: Box) -> tuple[Piece, ...]:
     return tuple(
         Piece(part.box.moved(0, MARGIN - _SLACK), pad_to_width(part.ink, usual_width))
         for part in parts
-        if part.box.h > _SHORTEST and part.box.w > 2
+        if _could_be_character(part)
     )
+
+
+def _could_be_character(piece: Piece) -> bool:
+    """A solid block that is wider than a stroke is the plate's surroundings."""
+    box = piece.box
+    is_block = box.w > 0.45 * HEIGHT and np.count_nonzero(piece.ink) > 0.9 * box.area
+    return box.h > _SHORTEST and box.w > 2 and not is_block
 
 
 def _inside_frame(dark: Flags, region: Box) -> Flags:
@@ -163,7 +170,9 @@ def _split(blob: Piece, usual_width: float) -> list[Piece]:
         return [blob]
     expected = blob.box.w / round(blob.box.w / (1.1 * usual_width) + 0.01)
     first, last = round(0.7 * expected), round(1.3 * expected)
-    cut = first + int(np.count_nonzero(blob.ink[:, first:last], axis=0).argmin())
+    thickness = np.count_nonzero(blob.ink[:, first:last], axis=0)
+    thinnest = first + np.flatnonzero(thickness == thickness.min())
+    cut = int(thinnest[np.abs(thinnest - expected).argmin()])
     parts = _trimmed(blob, 0, cut), _trimmed(blob, cut + 1, blob.box.w)
     return [piece for part in parts for piece in _split(part, usual_width)]
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from alprs.arrays import Pixels
-from alprs.classify.rules import Rules, learn_rules
+from alprs.classify.rules import learn_rules
 from alprs.classify.transitions import TRANSITION_LENGTHS, Grid
 from alprs.errors import AlprsError
 from alprs.layouts import Region
@@ -54,16 +54,20 @@ def train(
     if length not in TRANSITION_LENGTHS:
         raise AlprsError(f"a transition spans 2 or 3 pixels, not {length}")
     rule_sets = {
-        f"{typeface}/{face.name}": fit_rules(face, grid, length)
-        for typeface, names in FACES.items()
-        for face in load_faces(typeface)
-        if face.name in names
+        name: learn_rules(*training_characters(face), grid, length)
+        for name, face in training_faces().items()
     }
     save_model(out, PaperModel(describe_templates(load_templates(), SIFT_SETTINGS), rule_sets))
 
 
-def fit_rules(face: Face, grid: Grid, length: int) -> Rules:
-    return learn_rules(*training_characters(face), grid, length)
+def training_faces() -> dict[str, Face]:
+    """By "typeface/face"."""
+    return {
+        f"{typeface}/{face.name}": face
+        for typeface, names in FACES.items()
+        for face in load_faces(typeface)
+        if face.name in names
+    }
 
 
 def training_characters(face: Face) -> tuple[list[Pixels], str]:
