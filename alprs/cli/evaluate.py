@@ -101,7 +101,10 @@ def evaluate(
         evaluation = evaluate_runs(labelled, own + given, fold_zero)
         _print(evaluation, output_format)
         if report:
-            _write_report(evaluation, report)
+            from alprs.evaluation.report import render_report
+            from alprs.pages import write_page
+
+            write_page(report, render_report(evaluation))
     if any(outcome.error for run in own for outcome in run.outcomes):
         raise typer.Exit(1)
 
@@ -154,14 +157,3 @@ def _print(evaluation: "Evaluation", output_format: TableFormat) -> None:
         print(*map(json.dumps, as_records(evaluation)), sep="\n", flush=True)
     else:
         print(as_text(evaluation), flush=True)
-
-
-def _write_report(evaluation: "Evaluation", path: Path) -> None:
-    from alprs.evaluation.report import render_report
-
-    page = render_report(evaluation)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise AlprsError(f"cannot write {path}: {error.strerror}") from None

@@ -6,12 +6,14 @@ A page's template lies beside its code, is named from the package's root, and st
 
 import base64
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal
 
 import cv2
 import jinja2
 
 from alprs.arrays import Pixels
+from alprs.errors import AlprsError
 
 JPEG_QUALITY = 85
 
@@ -35,6 +37,14 @@ def render_page(template: str, /, **values: Any) -> str:
     page = environment().get_template(template).render(**values)
     # A file name that is not valid UTF-8 arrives with lone surrogates in it.
     return page.encode("utf-8", "replace").decode("utf-8")
+
+
+def write_page(path: Path, page: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise AlprsError(f"cannot write {path}: {error.strerror}") from None
 
 
 def data_uri(
