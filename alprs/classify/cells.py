@@ -58,6 +58,10 @@ class Cells:
         """Pitches from one window to the next."""
         return STEP / self.shape.scale.pitch
 
+    def centres(self, places: Ints) -> Floats:
+        """u of those windows."""
+        return self.start + places * self.step
+
     def nearest(self, u: Floats) -> Ints:
         places: Ints = ((u - self.start) / self.step + 0.5).astype(np.int64)
         return np.minimum(np.maximum(places, 0), len(self) - 1)
@@ -108,7 +112,9 @@ def _pool_rows(grey: Floats, line: Floats, bands: Floats) -> None:
             middle = c[x + 1] - a[x + 1]
             down[x] = c[x] - a[x] + middle + middle + c[x + 2] - a[x + 2]
         position = (y + 0.5) / CELL + 0.5
-        for band in range(max(int(position) - 1, 0), min(int(position) + 1, len(bands) // CHANNELS)):
+        for band in range(
+            max(int(position) - 1, 0), min(int(position) + 1, len(bands) // CHANNELS)
+        ):
             weight = np.float32(1 - abs(position - band - 1))
             for channel in range(CHANNELS):
                 target = bands[band * CHANNELS + channel, CELL // 2 :]

@@ -4,10 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alprs.arrays import Pixels
 from alprs.locate import chains
-from alprs.locate.activity import Activity
+from alprs.locate.activity import Activity, measure_activity
 from alprs.locate.blobs import LocalThreshold, find_blobs
 from alprs.locate.pyramid import Pyramid
+
+THRESHOLDS = LocalThreshold(4, 0.25), LocalThreshold(7, 0.6)
+"""The second parts characters that the first joins to each other or to the rim."""
 
 _IN_PIXELS = [chains.CENTRE_X, chains.CENTRE_Y, chains.LENGTH, chains.SIZE, chains.PITCH]
 
@@ -28,6 +32,10 @@ class Row(NamedTuple):
     """About how many of the blobs look like characters of one row."""
 
 
+def measure_pyramid(pyramid: Pyramid) -> tuple[Activity, ...]:
+    return tuple(map(measure_activity, pyramid))
+
+
 def propose_rows(
     pyramid: Pyramid, activity: tuple[Activity, ...], threshold: LocalThreshold, limit: int
 ) -> list[Row]:
@@ -43,3 +51,14 @@ def propose_rows(
     table = np.concatenate(tables)
     best = np.argsort(-table[:, chains.MERIT], kind="stable")[:limit]
     return [Row(*values) for values in table[best].tolist()]
+
+
+def whole_picture_rows(pixels: Pixels) -> list[Row]:
+    """Where the row would stand, in either polarity, if the picture were a crop of a plate."""
+    height, width = pixels.shape
+    if not 1.6 < width / height < 7:
+        return []
+    size, pitch = min(0.2 * width, 0.6 * height), 0.115 * width
+    return [
+        Row(width / 2, 0.55 * height, 6 * pitch, 0, size, pitch, light, 0, 0) for light in (0, 1)
+    ]

@@ -19,6 +19,8 @@ _SLACK = 1
 """Pixels above and below the row that may still belong to a character."""
 _SPECK_AREA = 12
 _SHORTEST = 0.6 * HEIGHT
+_LONGEST_RUN = 10
+"""In usual widths: a wider blob is a bumper or a frame, not characters that touch."""
 _NARROWEST = 0.7
 """A piece is padded to this share of the usual width, so that an I stays a bar on the grid."""
 
@@ -65,15 +67,16 @@ def _pieces(dark: Flags, region: Box) -> tuple[Piece, ...]:
     widths = [
         box.w
         for box in (blob.box for blob in blobs)
-        if box.h > _SHORTEST and box.w > 0.3 * HEIGHT and 0 <= box.centre[0] - region.x <= region.w
+        if box.h > _SHORTEST and box.w > 0.15 * HEIGHT and 0 <= box.centre[0] - region.x <= region.w
     ]
     if not widths:
         return ()
-    usual_width = median(widths)
+    wide = sorted(widths)[2 * len(widths) // 3]
+    usual_width = median(width for width in widths if width > 0.55 * wide)  # not of I and 1
     parts = [
         _without_screws(part, usual_width)
         for blob in _mend(blobs, usual_width)
-        if blob.box.h > _SHORTEST
+        if blob.box.h > _SHORTEST and blob.box.w < _LONGEST_RUN * usual_width
         for part in _split(blob, usual_width)
     ]
     return tuple(

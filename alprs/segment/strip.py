@@ -23,6 +23,12 @@ class StripScale(NamedTuple):
     height: int
 
 
+def row_corners(span: float) -> Floats:
+    """(u, v) of the corners of a row's character cells, clockwise from the top left."""
+    right = span + 0.5
+    return np.array([(-0.5, -0.5), (right, -0.5), (right, 0.5), (-0.5, 0.5)], np.float32)
+
+
 @dataclass(frozen=True)
 class Frame:
     """A row's own coordinates: u counts pitches along it, v character heights below its middle.
@@ -51,6 +57,11 @@ class Frame:
     def adjusted(self, to_own: Floats, span: float) -> Frame:
         """The frame whose coordinates the homography `to_own` maps to this one's."""
         return Frame(self.to_photo @ to_own, span, self.light)
+
+    def through(self, corners_uv: Floats, span: float) -> Frame:
+        """The frame whose `row_corners` lie at these points of this one."""
+        to_own = cv2.getPerspectiveTransform(row_corners(span), corners_uv.astype(np.float32))
+        return self.adjusted(to_own, span)
 
     def cell_size(self) -> tuple[float, float]:
         """The pitch and the character height in pixels of the photo, in mid-row."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import cv2
+import numpy as np
 from numpy.random import Generator
 
 from alprs.arrays import Pixels
@@ -57,6 +58,9 @@ def add_fittings(
     else:
         _european(pixels, characters[0], gaps, paint, rng)
     height, width = pixels.shape[:2]
+    for _ in range(rng.choice((0, 0, 1, 2))):  # screws go wherever the holder has holes
+        x, y = rng.uniform(0.1, 0.9, 2) * (width, height)
+        _disc(pixels, x, y, characters[0].h * rng.uniform(0.05, 0.11), grey(rng))
     if rng.random() < 0.8:
         rim = paint if rng.random() < 0.6 else grey(rng)
         thickness = max(1, round(characters[0].h * rng.uniform(0.02, 0.1)))
@@ -99,8 +103,8 @@ def _grey_series(
     for x, y, _ in gaps:
         if rng.random() < 0.9:
             _block(pixels, x, y, unit * rng.uniform(0.1, 0.2), unit * rng.uniform(0.1, 0.16), paint)
-    slot_y = height - unit * rng.uniform(0.2, 0.34)
-    for x in (0.32 * width, 0.68 * width):
+    slot_y = height - unit * rng.uniform(0.14, 0.36)
+    for x in width * (np.array([0.32, 0.68]) + rng.normal(0, 0.025)):
         _disc(pixels, x, 0.16 * unit, 0.09 * unit, grey(rng, 10, 160))
         if rng.random() < 0.7:
             _block(pixels, x, slot_y, 0.24 * unit, 0.07 * unit, grey(rng, 0, 70))

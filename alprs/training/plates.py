@@ -9,6 +9,7 @@ from numpy.random import Generator
 from alprs.arrays import Floats, Pixels
 from alprs.layouts import SLOT_CHARACTERS, Layout
 from alprs.results import Box
+from alprs.training.camera import smooth_noise
 from alprs.training.fittings import add_fittings, choose_colours
 from alprs.training.glyphs import GLYPH_HEIGHT, load_faces
 
@@ -66,7 +67,7 @@ def render_plate(
     pixels = np.empty((height, width, 3), np.uint8)
     cv2.rectangle(pixels, (0, 0), (width, height), paper, cv2.FILLED)
     add_fittings(pixels, layout, boxes, pitch * scale, paint, rng)
-    coverage = _reweighted(ink, character_height, rng)
+    coverage = _reweighted(_bent(ink, character_height, rng), character_height, rng)
     painted = np.empty_like(pixels)
     cv2.rectangle(painted, (0, 0), (width, height), paint, cv2.FILLED)
     pixels = cv2.blendLinear(painted, pixels, coverage, 1 - coverage)
@@ -113,6 +114,15 @@ def _glyphs(text: str, typeface: str, pitch: float, height: int, rng: Generator)
         size = (max(2, round(min(width, 0.94 * pitch))), height)
         glyphs.append(cv2.resize(glyph, size, interpolation=cv2.INTER_LINEAR))
     return glyphs
+
+
+def _bent(ink: Pixels, height: int, rng: Generator) -> Pixels:
+    """Each glyph a little out of shape, so that no classifier learns our few faces by heart."""
+    reach = height * rng.uniform(0, 0.03)
+    x, y = (smooth_noise(ink.shape, 0.4 * height, rng) * np.float32(reach) for _ in "xy")
+    x = 0.6 * x + np.arange(ink.shape[1], dtype=np.float32)
+    y += np.arange(ink.shape[0], dtype=np.float32)[:, None]
+    return cv2.remap(ink, x, y, cv2.INTER_LINEAR)
 
 
 def _reweighted(ink: Pixels, height: int, rng: Generator) -> Floats:

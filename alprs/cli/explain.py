@@ -1,0 +1,61 @@
+"""`alprs explain`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alprs.cli.options import (
+    MethodOption,
+    MinConfidenceOption,
+    ModelOption,
+    RegionOption,
+    RoiOption,
+    reader_settings,
+)
+from alprs.errors import AlprsError, ImageError
+from alprs.outputs.terminal import Terminal, native_messages_dropped
+
+
+def explain(
+    image: Annotated[Path, typer.Argument(metavar="IMAGE", help="A photo, or - for stdin.")],
+    out: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE.html", help="The page to write.")
+    ],
+    method: MethodOption = None,
+    region: RegionOption = "br",
+    model: ModelOption = None,
+    min_confidence: MinConfidenceOption = None,
+    roi: RoiOption = None,
+) -> None:
+    """Write a page that shows one photo passing through every step."""
+    # The ending also keeps a slip of the hand from overwriting a photo.
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise AlprsError(f"-o writes a page, so it needs a file ending in .html: {out}")
+    settings = reader_settings(method, region, model, min_confidence, roi)
+
+    from alprs.explain import check_explained, explain_page
+    from alprs.methods import check_method
+
+    if method:
+        check_explained(check_method(method))
+    recognizer = settings.build()
+    check_explained(recognizer.method)
+    terminal = Terminal()
+    piped = str(image) == "-"
+    source, name = (sys.stdin.buffer.read(), "stdin") if piped else (image, image.name)
+    try:
+        with native_messages_dropped():
+            recognizer.analyse(source)  # loads the kernels, which would distort the page's times
+            page = explain_page(recognizer, source, name)
+    except ImageError as error:
+        cause = str(error).removeprefix(f"{image}: ")
+        terminal.notice(f"{name if piped else image}: {cause}")
+        raise typer.Exit(1) from None
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise AlprsError(f"cannot write {out}: {error.strerror}") from None
+    terminal.notice(f"wrote {out}")

@@ -1,0 +1,115 @@
+"""Working through the proposed rows of one photo, with no more effort than it calls for."""
+
+import math
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from alprs.locate.digits import DigitFinder
+from alprs.locate.pyramid import Pyramid
+from alprs.locate.rows import Row
+from alprs.methods.fast.findings import Attempt, Source
+from alprs.methods.fast.outline import outline_plate
+from alprs.methods.fast.reading import rank_texts
+from alprs.methods.fast.trial import RowReader
+from alprs.methods.fast.verdict import Judge, gather_clues
+from alprs.results import Box, Plate
+from alprs.segment.strip import remove_slant
+from alprs.timing import StageClock
+
+_LEAST_PLATENESS = 0.02
+_SURE = 0.7
+"""A plate read with this confidence is not read again from another proposal."""
+_MOST_READINGS = 3
+_FOUND = 0.3
+_MERIT_OF_ANOTHER_PLATE = 2.4
+
+
+class Search:
+    """The attempts made on one photo."""
+
+    def __init__(
+        self,
+        reader: RowReader,
+        judge: Judge,
+        finder: DigitFinder,
+        pyramid: Pyramid,
+        clock: StageClock,
+    ) -> None:
+        self._reader, self._judge, self._finder = reader, judge, finder
+        self._pyramid, self._clock = pyramid, clock
+        self._photo = Box(0, 0, pyramid[0].shape[1], pyramid[0].shape[0])
+        self._readings: list[Plate] = []
+        self.attempts: list[Attempt] = []
+        self.found = False
+
+    def try_rows(self, rows: Iterable[Row], source: Source, effort: float) -> None:
+        """Stop after so many attempts in a row without a plate, more in a larger photo."""
+        patience = effort * (1 + math.sqrt(self._photo.area / 200_000))
+        failures = 0
+        for row in rows:
+            if self.found and row.merit < _MERIT_OF_ANOTHER_PLATE:
+                break
+            if failures >= (patience / 2 if self.found else patience):
+                break
+            if self._is_read(row) or self._is_tried(row):
+                continue
+            self.attempts.append(self._attempt(row, source))
+            failures += 1
+            if plate := self.attempts[-1].plate:
+                self._readings.append(plate)
+                if plate.confidence >= _FOUND:
+                    self.found, failures = True, 0
+
+    def plates(self) -> tuple[Plate, ...]:
+        """The best reading of each place."""
+        kept: list[Plate] = []
+        for plate in sorted(self._readings, key=lambda plate: -plate.confidence):
+            if not any(_overlap(plate, other) for other in kept):
+                kept.append(plate)
+        return tuple(kept)
+
+    def _attempt(self, row: Row, source: Source) -> Attempt:
+        with self._clock.stage("align"):
+            frame = remove_slant(self._pyramid, row)
+        trial = self._reader.read(self._pyramid, frame, self._clock)
+        if not trial.readings:
+            return Attempt(row, source, trial, None, None)
+        best, plate = trial.readings[0], None
+        with self._clock.stage("judge"):
+            verdict = self._judge.verdict(gather_clues(best, self._pyramid), best, self._finder)
+            if verdict.plateness >= _LEAST_PLATENESS:
+                texts = rank_texts(trial.readings)
+                reading = next(
+                    r
+                    for r in trial.readings
+                    if r.layout.accepts(texts[0].text) and len(r.text) == len(texts[0].text)
+                )
+                plate = outline_plate(reading, texts, verdict.plateness, self._photo)
+        return Attempt(row, source, trial, verdict, plate)
+
+    def _is_read(self, row: Row) -> bool:
+        """Whether the row lies on a plate that needs no further reading."""
+        here = [plate for plate in self._readings if _lies_on(row, plate)]
+        return len(here) >= _MOST_READINGS or any(plate.confidence >= _SURE for plate in here)
+
+    def _is_tried(self, row: Row) -> bool:
+        """The same row often turns up at two levels of the pyramid, or at both thresholds."""
+        return any(
+            row.light == other.light
+            and abs(row.x - other.x) + abs(row.length - other.length) / 2 < 0.4 * row.pitch
+            and abs(row.y - other.y) + abs(row.height - other.height) < 0.15 * row.height
+            for other in (attempt.row for attempt in self.attempts)
+        )
+
+
+def _lies_on(row: Row, plate: Plate) -> bool:
+    outline = np.array(plate.corners, np.float32)
+    return cv2.pointPolygonTest(outline, (row.x, row.y), False) >= 0
+
+
+def _overlap(a: Plate, b: Plate) -> bool:
+    outlines = [cv2.convexHull(np.array(plate.corners, np.float32)) for plate in (a, b)]
+    common = cv2.intersectConvexConvex(outlines[0], outlines[1])[0]
+    return common >= 0.3 * min(map(cv2.contourArea, outlines))

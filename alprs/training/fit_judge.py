@@ -1,0 +1,43 @@
+"""Fitting the judge to what the reader makes of rendered plates and of their look-alikes."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from alprs.arrays import Pixels
+from alprs.locate.digits import DigitFinder
+from alprs.methods.fast.trial import RowReader
+from alprs.methods.fast.verdict import Judge, count_digit_votes, gather_clues, with_votes
+from alprs.timing import StageClock
+from alprs.training.fit_classifiers import proposed_frames
+from alprs.training.regression import fit_logistic
+
+_LOOKALIKE_WEIGHT = 3.0
+"""A street shows more signs than plates."""
+
+Case = tuple[tuple[float, ...], bool]
+"""A reading's clues and votes, and whether it is of a plate."""
+
+
+def try_pictures(
+    reader: RowReader, finder: DigitFinder, pictures: Iterable[tuple[Pixels, str]]
+) -> Iterator[Case]:
+    """Each picture comes with its plate's text, or with none."""
+    for pixels, truth in pictures:
+        for pyramid, frame in proposed_frames([pixels], 2):
+            readings = reader.read(pyramid, frame, StageClock()).readings
+            if not readings:
+                continue
+            best = readings[0]
+            right = sum(a == b for a, b in zip(best.text, truth, strict=False))
+            is_plate = len(best.text) == len(truth) and right >= len(truth) - 2
+            votes = count_digit_votes(best, finder)[1]
+            yield with_votes(gather_clues(best, pyramid), votes), is_plate
+            if is_plate:
+                break
+
+
+def fit_judge(cases: Iterable[Case]) -> Judge:
+    values, labels = map(np.array, zip(*cases, strict=True))
+    weights = np.where(labels, 1, _LOOKALIKE_WEIGHT)
+    return Judge(*(fit_logistic(inputs, labels, weights) for inputs in (values[:, :-1], values)))
