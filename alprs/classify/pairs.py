@@ -28,9 +28,9 @@ class PairClassifier:
     linear: Linear
     """Over a window's values, followed by the PAIRS products."""
 
-    def probabilities(self, windows: Floats) -> Floats:
+    def scores(self, windows: Floats) -> Floats:
         """(windows, OUTPUTS)"""
-        return self.linear.probabilities(with_pairs(windows, self.components.scores(windows)))
+        return self.linear.scores(with_pairs(windows, self.components.scores(windows)))
 
 
 def with_pairs(values: Floats, components: Floats) -> Floats:

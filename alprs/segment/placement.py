@@ -14,7 +14,7 @@ from alprs.arrays import Floats, Ints
 from alprs.classify.classes import SLOT_KINDS
 from alprs.jit import kernel
 
-_SHORTEST_STEP, _LONGEST_FREE_STEP = 0.55, 2.7
+_SHORTEST_STEP, _LONGEST_FREE_STEP = 0.55, 3.2
 _IMPOSSIBLE = np.float32(-1e6)
 
 
@@ -31,13 +31,22 @@ class Placement(NamedTuple):
     places: Ints
     """The window of each character; none if the row does not fit into the strip."""
     spacing_cost: float
+    total: float
+    """The characters' evidence, less that cost."""
 
 
-def fixed_pattern(slots: str, centres: list[float], shortest: int, step: float) -> RowPattern:
-    """`centres` and `step`, the distance between windows, are in pitches."""
+def fixed_pattern(
+    slots: str, centres: list[float], shortest: int, step: float, wide_letters: bool
+) -> RowPattern:
+    """`centres` and `step`, the distance between windows, are in pitches.
+
+    With `wide_letters`, a letter may take more room than a digit.
+    """
     expected = np.array([1.0] + [b - a for a, b in pairwise(centres)])[:, None]
     steps = np.arange(0, expected.max() * 1.4 + 0.5, step)
-    return _pattern(slots, steps, _misfit(steps - expected, 0.09 + 0.1 * (expected - 1)), shortest)
+    lettered = np.array([[wide_letters and "NN" not in a + b] for a, b in pairwise("N" + slots)])
+    spread = 0.09 + 0.1 * (expected - 1) + 0.08 * (lettered & (steps > expected))
+    return _pattern(slots, steps, _misfit(steps - expected, spread), shortest)
 
 
 def free_pattern(slots: str, shortest: int, step: float, spread: float, gap: float) -> RowPattern:
@@ -64,16 +73,16 @@ def place_characters(evidence: Floats, pattern: RowPattern) -> Placement:
     """`evidence` is (kinds, windows): what a character of that kind gains by standing there."""
     totals = np.empty((len(pattern.kinds), evidence.shape[1]), np.float32)
     places = np.empty(len(pattern.kinds), np.int64)
-    count, cost = _best_path(
+    count, cost, total = _best_path(
         evidence, pattern.kinds, pattern.step_costs, pattern.shortest, totals, places
     )
-    return Placement(places[:count], cost)
+    return Placement(places[:count], cost, total)
 
 
 @kernel
 def _best_path(
     evidence: Floats, kinds: Ints, step_costs: Floats, shortest: int, totals: Floats, places: Ints
-) -> tuple[int, float]:
+) -> tuple[int, float, float]:
     windows, steps = evidence.shape[1], min(step_costs.shape[1], evidence.shape[1])
     best, count = _IMPOSSIBLE / 2, 0
     for slot in range(len(kinds)):
@@ -96,4 +105,4 @@ def _best_path(
                 chosen, most = step, totals[slot - 1, x - step] - step_costs[slot, step]
         places[slot - 1] = x - chosen
         spacing_cost += step_costs[slot, chosen]
-    return count, spacing_cost
+    return count, spacing_cost, float(best)

@@ -14,6 +14,8 @@ from alprs.jit import kernel
 from alprs.locate.pyramid import Pyramid
 from alprs.locate.rows import Row
 
+_LOGARITHM = (np.log1p(np.arange(256) / 12) * 82).astype(np.uint8)
+
 
 class StripScale(NamedTuple):
     """Pixels of a strip: per pitch, per character height, and in all from top to bottom."""
@@ -41,6 +43,8 @@ class Frame:
     span: float
     light: bool
     """Light characters on dark."""
+    shaded: bool = False
+    """The light is uneven, so strips are cut with their shadows removed."""
 
     @classmethod
     def along(cls, row: Row) -> Frame:
@@ -56,7 +60,7 @@ class Frame:
 
     def adjusted(self, to_own: Floats, span: float) -> Frame:
         """The frame whose coordinates the homography `to_own` maps to this one's."""
-        return Frame(self.to_photo @ to_own, span, self.light)
+        return Frame(self.to_photo @ to_own, span, self.light, self.shaded)
 
     def through(self, corners_uv: Floats, span: float) -> Frame:
         """The frame whose `row_corners` lie at these points of this one."""
@@ -108,7 +112,17 @@ def cut_strip(pyramid: Pyramid, frame: Frame, scale: StripScale, margin: float) 
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
+    if frame.shaded:
+        return Strip(_without_shadows(pixels, frame.light, scale), frame, scale, -margin)
     return Strip(~pixels if frame.light else pixels, frame, scale, -margin)
+
+
+def _without_shadows(pixels: Pixels, light: bool, scale: StripScale) -> Pixels:
+    """Each pixel against the paper around it. Closing finds that, and keeps a shadow's edge."""
+    logs = cv2.LUT(pixels, _LOGARITHM)
+    wider_than_strokes = np.ones((scale.character_height // 2 | 1,) * 2, np.uint8)
+    kind = cv2.MORPH_TOPHAT if light else cv2.MORPH_BLACKHAT
+    return ~cv2.morphologyEx(logs, kind, wider_than_strokes)
 
 
 _SLANT_SCALE = StripScale(16, 10, 10)

@@ -53,14 +53,23 @@ def row_examples(
     places = cells.nearest(centres + rng.normal(0, jitter.shift, len(centres)))
     ends -= [(0, -0.5), (0, 0.5)]
     ends[:, :, 0] -= cells.centres(places)[:, None]
-    everywhere = np.arange(len(cells))
-    clear = everywhere[np.abs(cells.centres(everywhere)[:, None] - centres).min(axis=1) > 0.29]
-    between = rng.permutation(clear)[:gaps]
+    between = rng.permutation(_places_beside(cells, centres, rng))[:gaps]
     return Examples(
         cells.windows(np.concatenate([places, between])).astype(np.float16),
         np.array([*map(ALPHABET.index, row.text)] + [NO_CHARACTER] * len(between)),
         np.concatenate([ends.reshape(-1, 4), np.zeros((len(between), 4))]),
     )
+
+
+def _places_beside(cells: Cells, centres: Floats, rng: Generator) -> Ints:
+    """Windows on no character, with more of those where a reader would try to put one."""
+    everywhere = cells.centres(np.arange(len(cells)))
+    wide = np.diff(centres) > 1.4
+    tempting = np.array([*(centres[1:] + centres[:-1])[wide] / 2, centres[0] - 1, centres[-1] + 1])
+    tempting = np.repeat(tempting, 7) + rng.normal(0, 0.13, 7 * len(tempting))
+    places = cells.nearest(np.concatenate([everywhere, tempting]))
+    clear: Ints = places[np.abs(cells.centres(places)[:, None] - centres).min(axis=1) > 0.29]
+    return clear
 
 
 def empty_examples(pyramid: Pyramid, frame: Frame, count: int, rng: Generator) -> Examples:

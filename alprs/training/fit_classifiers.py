@@ -31,7 +31,7 @@ from alprs.training.shots import Shot
 
 ROUGH = Jitter(pitch=0.14, height=0.14, offset=0.1, slant=0.16, shift=0.08)
 """As a proposal frames a row."""
-CLOSE = Jitter(pitch=0.05, height=0.055, offset=0.035, slant=0.06, shift=0.05)
+CLOSE = Jitter(pitch=0.07, height=0.06, offset=0.04, slant=0.07, shift=0.075)
 """As the spotter leaves it."""
 
 
@@ -41,7 +41,7 @@ def cut_examples(shots: Iterable[Shot], rng: Generator) -> tuple[Examples, Examp
     for number, shot in enumerate(shots):
         pyramid = build_pyramid(shot.pixels)
         for row in shot.rows:
-            part = row_examples(pyramid, row, CLOSE, 1, rng)
+            part = row_examples(pyramid, row, CLOSE, 2, rng)
             part.classes[: len(row.text)] += CLASSES * TYPEFACES.index(shot.typeface)
             close.append(part)
         if number % 2 == 0:  # the spotter has far fewer weights to learn

@@ -32,7 +32,7 @@ from alprs.training.plates import random_text
 from alprs.training.shots import any_text, random_layout, shoot_lookalike, shoot_plate
 
 SEED = 2013
-PLATES = 48_000
+PLATES = 60_000
 
 
 def train(samples: Sequence[Sample], region: Region, out: Path) -> None:
@@ -84,7 +84,7 @@ def _patterns(count: int, rng: Generator) -> Iterator[Pixels]:
 def _plates_and_lookalikes(
     region: Region, count: int, rng: Generator
 ) -> Iterator[tuple[Pixels, str]]:
-    weights = np.array([layout.weight for layout in region.layouts])
+    weights = np.sqrt([layout.weight * (4 if layout.free_spacing else 1) for layout in region.layouts])
     for _ in _count(count, f"Trying the reader ({region.name})"):
         layout = region.layouts[rng.choice(len(weights), p=weights / weights.sum())]
         text = random_text(layout, rng)

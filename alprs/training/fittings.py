@@ -47,9 +47,9 @@ def add_fittings(
 ) -> None:
     """Draw in place, around the characters' boxes."""
     gaps = [
-        ((a.centre[0] + b.centre[0]) / 2, a.centre[1], b.centre[0] - a.centre[0] - pitch)
+        ((a.x + a.w + b.x) / 2, a.centre[1], b.x - a.x - a.w - 0.2 * pitch)
         for a, b in pairwise(characters)
-        if b.centre[0] - a.centre[0] > 1.25 * pitch
+        if b.centre[0] - a.centre[0] > 1.25 * pitch and b.x - a.x - a.w > 0.42 * pitch
     ]
     if layout.name.startswith("br-grey"):
         _grey_series(pixels, characters[0], gaps, paint, rng)
@@ -123,6 +123,17 @@ def _mercosul(pixels: Pixels, first: Box, paint: Colour, rng: Generator) -> None
     _small_print(pixels, "BR", 0.28 * unit, height - 0.3 * unit, 0.18 * unit, paint)
 
 
+def _arms(pixels: Pixels, x: float, y: float, w: float, h: float, rng: Generator) -> None:
+    """A shield with a cross."""
+    point = rng.uniform(0, 0.4)
+    outline = np.array([(-0.5, -0.5), (0.5, -0.5), (0.45, 0.5 - point), (0, 0.5), (-0.45, 0.5 - point)])
+    corners = (outline * (w, h) + (x, y)).round().astype(np.int32)
+    cv2.fillConvexPoly(pixels, corners, grey(rng, 30, 170), cv2.LINE_AA)
+    device, thickness = grey(rng, 100, 250), w * rng.uniform(0, 0.25)
+    _block(pixels, x, y - 0.1 * h, thickness, 0.55 * h, device)
+    _block(pixels, x, y - 0.15 * h, 0.55 * w, thickness, device)
+
+
 def _european(
     pixels: Pixels,
     first: Box,
@@ -139,11 +150,12 @@ def _european(
         _block(pixels, band * 0.6, 0.33 * height, 0.6 * band, 0.45 * unit, grey(rng, 60, 170))
         _small_print(pixels, "SK", band * 0.6, 0.75 * height, 0.24 * unit, paint)
     for x, y, room in gaps:
-        if rng.random() < 0.2:
-            _block(pixels, x, y, 0.7 * room, unit * rng.uniform(0.45, 0.7), grey(rng, 60, 170))
+        if rng.random() < 0.35:
+            _arms(pixels, x, y, min(0.85 * room, 0.6 * unit), unit * rng.uniform(0.4, 0.72), rng)
             continue
         if rng.random() < 0.6:
-            _block(pixels, x, y, min(0.7 * room, 0.4 * unit), 0.1 * unit, paint)
+            length = min(0.85 * room, unit * rng.uniform(0.25, 0.6))
+            _block(pixels, x, y, length, unit * rng.uniform(0.08, 0.15), paint)
         for side in (-1, 1):
             if rng.random() < 0.55:
                 radius = min(0.42 * room, unit * rng.uniform(0.14, 0.24))

@@ -49,14 +49,18 @@ def render_plate(
     typeface = typeface or layout.typefaces[rng.integers(len(layout.typefaces))]
     scale = character_height / (layout.character_height * rng.uniform(0.94, 1.04))
     width, height = round(layout.plate_width * scale), round(layout.plate_height * scale)
-    centres, pitch = _character_centres(layout, len(text), rng)
+    shapes = _glyphs(text, typeface, rng)
+    widths, advances = _set_widths(text, shapes, typeface, rng)
+    centres, pitch = _character_centres(layout, advances, rng)
+    glyphs = [
+        cv2.resize(shape, (max(2, round(share * pitch * scale)), character_height))
+        for shape, share in zip(shapes, widths, strict=True)
+    ]
     centres = centres * scale + (width / 2, height / 2)
 
     ink = np.zeros((height, width), np.uint8)
     boxes = []
-    for glyph, (x, y) in zip(
-        _glyphs(text, typeface, pitch * scale, character_height, rng), centres, strict=True
-    ):
+    for glyph, (x, y) in zip(glyphs, centres, strict=True):
         left = int(np.clip(round(x - glyph.shape[1] / 2), 0, width - glyph.shape[1]))
         top = int(np.clip(round(y - character_height / 2), 0, height - character_height))
         area = ink[top : top + character_height, left : left + glyph.shape[1]]
@@ -75,12 +79,15 @@ def render_plate(
     return RenderedPlate(pixels, text, layout, typeface, tuple(boxes), pitch * scale, light_on_dark)
 
 
-def _character_centres(layout: Layout, count: int, rng: Generator) -> tuple[Floats, float]:
-    """Millimetres from the plate's centre, (count, 2), and the pitch."""
-    rows = [np.array(row[:count]) for row in layout.rows]
+def _character_centres(layout: Layout, advances: Floats, rng: Generator) -> tuple[Floats, float]:
+    """Millimetres from the plate's centre, (characters, 2), and the pitch."""
+    rows = []
+    for row, own in zip(layout.rows, np.split(advances, [len(layout.rows[0])]), strict=False):
+        extra = (own - 1) * layout.pitch
+        rows.append(np.array(row[: len(own)]) + extra.cumsum() - (extra + extra[0]) / 2)
     if layout.free_spacing:
-        for _ in range(rng.integers(3)):
-            rows[0][rng.integers(1, len(rows[0])) :] += rng.uniform(0.2, 1.1) * layout.pitch
+        for place in rng.permutation(len(advances) - 1)[: rng.choice((0, 1, 1, 2))]:
+            rows[0][place + 1 :] += rng.uniform(0.25, 1.3) * layout.pitch
     room = 0.96 * layout.plate_width - 2 * abs(layout.text_offset_x)
     stretch = min(rng.uniform(0.92, 1.06), room / (max(row[-1] for row in rows) + layout.pitch))
     centres = np.array(
@@ -95,25 +102,35 @@ def _character_centres(layout: Layout, count: int, rng: Generator) -> tuple[Floa
     return centres, layout.pitch * stretch
 
 
-def _glyphs(text: str, typeface: str, pitch: float, height: int, rng: Generator) -> list[Pixels]:
+def _glyphs(text: str, typeface: str, rng: Generator) -> list[Pixels]:
+    """Each scaled so that its face's R would be square."""
     faces = load_faces(typeface)
     face = faces[rng.integers(len(faces))]
-    typical_width = pitch * (
-        rng.uniform(0.64, 0.88) if typeface == "din" else rng.uniform(0.74, 0.9)
-    )
     glyphs = []
     for character in text:
         # Real makers' dies mix the traits of our few faces.
         source = faces[rng.integers(len(faces))] if rng.random() < 0.3 else face
         glyph = source.glyphs[character]
-        width = (
-            glyph.shape[1] * typical_width / source.glyphs["R"].shape[1] * rng.uniform(0.94, 1.06)
-        )
-        if glyph.shape[1] < 0.25 * GLYPH_HEIGHT:
-            width = glyph.shape[1] * height / GLYPH_HEIGHT
-        size = (max(2, round(min(width, 0.94 * pitch))), height)
-        glyphs.append(cv2.resize(glyph, size, interpolation=cv2.INTER_LINEAR))
+        width = round(GLYPH_HEIGHT * glyph.shape[1] / source.glyphs["R"].shape[1])
+        glyphs.append(cv2.resize(glyph, (width, GLYPH_HEIGHT)))
     return glyphs
+
+
+def _set_widths(
+    text: str, glyphs: list[Pixels], typeface: str, rng: Generator
+) -> tuple[Floats, Floats]:
+    """Each character's width and the room that it takes, in pitches."""
+    usual = rng.uniform(0.64, 0.88) if typeface == "din" else rng.uniform(0.74, 0.9)
+    widths = np.array([usual * glyph.shape[1] / GLYPH_HEIGHT for glyph in glyphs])
+    widths *= rng.uniform(0.94, 1.06, len(text))
+    advances = np.ones(len(text))
+    if typeface == "din" and rng.random() < 0.5:  # older dies are not all of one width
+        advances[[character.isalpha() for character in text]] = rng.uniform(1, 1.28)
+        widths *= advances ** rng.random()
+        advances += rng.choice((0, 0.7)) * (np.clip(widths / usual, 0.7, 1.5) - 1) * usual
+        typical = float(np.median(advances))
+        widths, advances = widths / typical, advances / typical
+    return np.minimum(widths, 0.94 * advances), advances
 
 
 def _bent(ink: Pixels, height: int, rng: Generator) -> Pixels:

@@ -33,6 +33,7 @@ class FastMethod:
             rows = propose_rows(pyramid, activity, THRESHOLDS[0], _MAX_ROWS)
         search = Search(self._reader, self._model.judge, self._finder, pyramid, clock)
         search.try_rows(rows, "blobs", effort=3)
+        search.try_rows(search.doubtful_rows(), "even light", effort=1)
         if not search.found:
             with clock.stage("propose"):
                 more_rows = propose_rows(pyramid, activity, THRESHOLDS[1], _MAX_ROWS)

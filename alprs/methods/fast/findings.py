@@ -12,7 +12,7 @@ from alprs.methods.fast.trial import Trial
 from alprs.methods.fast.verdict import Verdict
 from alprs.results import Plate
 
-Source = Literal["blobs", "second threshold", "whole picture", "sift"]
+Source = Literal["blobs", "even light", "second threshold", "whole picture", "sift"]
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,19 @@ import numpy as np
 from alprs.arrays import Floats, Ints
 from alprs.classify.classes import CLASSES, SLOT_KINDS, SLOT_WEIGHTS
 from alprs.classify.linear import softmax
-from alprs.classify.pairs import PairClassifier
 from alprs.layouts import ALPHABET, TYPEFACES, Layout
-from alprs.methods.fast.sighting import CHARACTER_BONUS, WINDOW_STEP, Sighting
+from alprs.methods.fast.naming import UNREADABLE, Naming
+from alprs.methods.fast.pooling import CANDIDATES
+from alprs.methods.fast.sighting import WINDOW_STEP, Sighting
 from alprs.results import Candidate
-from alprs.segment.placement import RowPattern, fixed_pattern, free_pattern, place_characters
+from alprs.segment.placement import Placement, RowPattern, fixed_pattern, free_pattern, place_characters
 
 _OTHER_TYPEFACE = 0.1
 """How often a character looks more like another typeface than like its plate's."""
-_UNREADABLE = 2e-3
-_CANDIDATES = 5
+_HOPELESS = 10
+"""A layout whose characters fit worse than another's by this much is not weighed."""
+_IS_DIGIT_SIGNS = np.array([1 if c.isdigit() else -1 for c in ALPHABET], np.float32)
+_KIND_SIGNS = _IS_DIGIT_SIGNS * np.array([c not in "0O1I" for c in ALPHABET])
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,9 @@ class Grammar:
             shortest = len(slots) - len(layout.lengths) + 1
             pitches = [centre / layout.pitch for centre in centres]
             rows.append(
-                free_pattern(slots, shortest, WINDOW_STEP, spread=0.11, gap=2.5)
+                free_pattern(slots, shortest, WINDOW_STEP, spread=0.13, gap=1.5)
                 if layout.free_spacing
-                else fixed_pattern(slots, pitches, shortest, WINDOW_STEP)
+                else fixed_pattern(slots, pitches, shortest, WINDOW_STEP, "din" in layout.typefaces)
             )
             start += len(centres)
         own = np.array([[name == other for other in TYPEFACES] for name in layout.typefaces])
@@ -78,47 +81,44 @@ class Reading:
 
 
 def read_rows(
-    sightings: tuple[Sighting, ...], grammars: Sequence[Grammar], classifier: PairClassifier
+    sightings: tuple[Sighting, ...], namings: Sequence[Naming], grammars: Sequence[Grammar]
 ) -> list[Reading]:
-    """One reading per layout that has so many rows and fits into them, best first."""
+    """One reading per layout that has so many rows and stands a chance, best first."""
     placed = []
     for grammar in grammars:
         if len(grammar.rows) == len(sightings):
-            pairs = zip(sightings, grammar.rows, strict=True)
-            placements = [place_characters(look.evidence, row) for look, row in pairs]
+            pairs = zip(namings, grammar.rows, strict=True)
+            placements = [place_characters(naming.evidence, row) for naming, row in pairs]
             if all(len(placement.places) for placement in placements):
-                placed.append((grammar, placements))
-    if not placed:
-        return []
-    # Layouts agree on most windows, so each is classified once.
-    looks_like = []
-    for row, look in enumerate(sightings):
-        used = sorted({x for _, placements in placed for x in placements[row].places.tolist()})
-        table = np.empty((len(look.cells), len(TYPEFACES), CLASSES), np.float32)
-        found = classifier.probabilities(look.cells.windows(np.array(used)))
-        table[used] = found[:, :-1].reshape(len(used), -1, CLASSES)
-        looks_like.append(table)
-    readings = []
-    for grammar, placements in placed:
-        places = tuple(placement.places for placement in placements)
-        classes = np.concatenate([t[x] for t, x in zip(looks_like, places, strict=True)])
-        cost = sum(placement.spacing_cost for placement in placements)
-        readings.append(_weigh(grammar, sightings, places, classes, cost))
+                placed.append((sum(p.total for p in placements), grammar, placements))
+    least = max((total for total, _, _ in placed), default=0) - _HOPELESS
+    readings = [
+        _weigh(grammar, sightings, namings, placements)
+        for total, grammar, placements in placed
+        if total > least
+    ]
     return sorted(readings, key=lambda reading: -reading.score)
 
 
 def _weigh(
     grammar: Grammar,
     sightings: tuple[Sighting, ...],
-    places: tuple[Ints, ...],
-    classes: Floats,
-    spacing_cost: float,
+    namings: Sequence[Naming],
+    placements: Sequence[Placement],
 ) -> Reading:
     """One typeface serves the whole plate, which is what tells a Mercosul B from a grey 8."""
-    count, layout = len(classes), grammar.layout
-    odds = (grammar.typeface_mix @ classes + np.float32(1e-9)) * grammar.slot_weights[:count]
+    layout, places = grammar.layout, tuple(placement.places for placement in placements)
+    rows = list(zip(namings, places, strict=True))
+    classes = np.concatenate([naming.classes[x] for naming, x in rows])
+    emptiness = sum(float(naming.emptiness[x].sum()) for naming, x in rows)
+    spacing_cost = sum(placement.spacing_cost for placement in placements)
+    shapes = classes.sum(axis=1)
+    weights = grammar.slot_weights[: len(classes)]
+    if "A" in layout.slots:
+        weights = weights * _like_neighbours(shapes, np.concatenate(places))
+    odds = (grammar.typeface_mix @ classes + np.float32(1e-9)) * weights
     totals = odds.sum(axis=2)
-    fits = np.log(totals + np.float32(_UNREADABLE))
+    fits = np.log(totals + UNREADABLE)
     likelihoods = fits.sum(axis=0)
     shares, best = softmax(likelihoods), int(likelihoods.argmax())
     likelihood = float(likelihoods[best]) - math.log(shares[best] * len(shares))
@@ -126,13 +126,24 @@ def _weigh(
         layout,
         sightings,
         places,
-        classes.sum(axis=1),
+        shapes,
         shares @ (odds / totals[:, :, None]),
         fits[:, best],
         layout.typefaces[best],
         spacing_cost,
-        likelihood + count * CHARACTER_BONUS - spacing_cost + math.log(layout.weight),
+        likelihood - emptiness - spacing_cost + math.log(layout.weight),
     )
+
+
+def _like_neighbours(shapes: Floats, places: Ints) -> Floats:
+    """(n, 1, CLASSES). Letters and digits come in groups, which settles a free O against 0."""
+    digit_lead = shapes @ _KIND_SIGNS
+    joined = np.abs(np.diff(places) * WINDOW_STEP - 1) < 0.3
+    lead = np.zeros(len(shapes), np.float32)
+    lead[1:] += joined * digit_lead[:-1]
+    lead[:-1] += joined * digit_lead[1:]
+    weights: Floats = 1 + 0.8 * np.tanh(lead)[:, None, None] * _IS_DIGIT_SIGNS
+    return weights
 
 
 def rank_texts(readings: Sequence[Reading]) -> list[Candidate]:
@@ -146,10 +157,10 @@ def rank_texts(readings: Sequence[Reading]) -> list[Candidate]:
         whole = share * float(best.prod())
         ratios = (reading.probabilities / best[:, None]).ravel()
         texts[text] += whole
-        for swap in np.argsort(-ratios)[: len(text) + _CANDIDATES].tolist():
+        for swap in np.argsort(-ratios)[: len(text) + CANDIDATES].tolist():
             position, other = divmod(swap, CLASSES)
             if ALPHABET[other] != text[position]:
                 swapped = text[:position] + ALPHABET[other] + text[position + 1 :]
                 texts[swapped] += whole * float(ratios[swap])
-    ranked = sorted(texts.items(), key=lambda item: -item[1])[: 1 + _CANDIDATES]
+    ranked = sorted(texts.items(), key=lambda item: -item[1])[: 1 + CANDIDATES]
     return [Candidate(text, min(probability, 1.0)) for text, probability in ranked]

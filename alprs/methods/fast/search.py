@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from alprs.locate.pyramid import Pyramid
 from alprs.locate.rows import Row
 from alprs.methods.fast.findings import Attempt, Source
 from alprs.methods.fast.outline import outline_plate
+from alprs.methods.fast.pooling import pool_readings
 from alprs.methods.fast.reading import rank_texts
 from alprs.methods.fast.trial import RowReader
 from alprs.methods.fast.verdict import Judge, gather_clues
@@ -53,7 +55,7 @@ class Search:
                 break
             if failures >= (patience / 2 if self.found else patience):
                 break
-            if self._is_read(row) or self._is_tried(row):
+            if self._is_read(row) or (source != "even light" and self._is_tried(row)):
                 continue
             self.attempts.append(self._attempt(row, source))
             failures += 1
@@ -62,17 +64,19 @@ class Search:
                 if plate.confidence >= _FOUND:
                     self.found, failures = True, 0
 
+    def doubtful_rows(self) -> list[Row]:
+        """Those worth another try: read with some success, or else promising as proposals."""
+        read = [a for a in self.attempts if a.plate and a.plate.confidence >= _FOUND]
+        return [attempt.row for attempt in (read or self.attempts) if attempt.row.merit >= _MERIT_OF_ANOTHER_PLATE]
+
     def plates(self) -> tuple[Plate, ...]:
-        """The best reading of each place."""
-        kept: list[Plate] = []
-        for plate in sorted(self._readings, key=lambda plate: -plate.confidence):
-            if not any(_overlap(plate, other) for other in kept):
-                kept.append(plate)
-        return tuple(kept)
+        return pool_readings(
+            [(a.plate, a.verdict.plateness) for a in self.attempts if a.plate and a.verdict]
+        )
 
     def _attempt(self, row: Row, source: Source) -> Attempt:
         with self._clock.stage("align"):
-            frame = remove_slant(self._pyramid, row)
+            frame = replace(remove_slant(self._pyramid, row), shaded=source == "even light")
         trial = self._reader.read(self._pyramid, frame, self._clock)
         if not trial.readings:
             return Attempt(row, source, trial, None, None)
@@ -109,7 +113,3 @@ def _lies_on(row: Row, plate: Plate) -> bool:
     return cv2.pointPolygonTest(outline, (row.x, row.y), False) >= 0
 
 
-def _overlap(a: Plate, b: Plate) -> bool:
-    outlines = [cv2.convexHull(np.array(plate.corners, np.float32)) for plate in (a, b)]
-    common = cv2.intersectConvexConvex(outlines[0], outlines[1])[0]
-    return common >= 0.3 * min(map(cv2.contourArea, outlines))

@@ -17,8 +17,8 @@ from alprs.segment.strip import Frame, Strip, StripScale, cut_strip
 
 WINDOW = WindowShape(StripScale(16, 24, 32), 6)
 WINDOW_STEP = STEP / WINDOW.scale.pitch
-CHARACTER_BONUS = 2.0
-"""A character is worth placing where its probability is above exp(-CHARACTER_BONUS)."""
+_CHARACTER_BONUS = 2.0
+"""A character is worth placing where its probability is above exp(-_CHARACTER_BONUS)."""
 
 _ANY_RUN = free_pattern("A" * MAX_CHARACTERS, 1, WINDOW_STEP, spread=0.18, gap=1.5)
 _SETTLED = 0.06
@@ -74,7 +74,7 @@ def _look(pyramid: Pyramid, frame: Frame, spotter: Spotter, longest: float) -> S
     windows = cells.windows(np.arange(len(cells)))
     probabilities = spotter.classifier.probabilities(windows)
     characters = probabilities[:, :CLASSES]
-    evidence = np.log(SLOT_WEIGHTS @ characters.T + np.float32(2e-3)) + np.float32(CHARACTER_BONUS)
+    evidence = np.log(SLOT_WEIGHTS @ characters.T + np.float32(2e-3)) + np.float32(_CHARACTER_BONUS)
     run = place_characters(evidence, _ANY_RUN).places
     found = characters[run]
     trust = found.max(axis=1)

@@ -8,6 +8,7 @@ import numpy as np
 from alprs.classify.pairs import PairClassifier
 from alprs.layouts import Region
 from alprs.locate.pyramid import Pyramid
+from alprs.methods.fast.naming import name_windows
 from alprs.methods.fast.reading import Grammar, Reading, read_rows
 from alprs.methods.fast.sighting import Sighting, Spotter, sight_row
 from alprs.segment.strip import Frame
@@ -47,11 +48,10 @@ class RowReader:
             stacks = [(look,)] if look.strength >= _ENOUGH * self._shortest else []
             stacks += [(above[-1], look)] if self._is_half(above) else []
             stacks += [(look, below[-1])] if self._is_half(below) else []
-            readings = [
-                reading
-                for stack in stacks
-                for reading in read_rows(stack, self._grammars, self._classifier)
-            ]
+            readings = []
+            for stack in stacks:
+                namings = [name_windows(row, self._classifier) for row in stack]
+                readings += read_rows(stack, namings, self._grammars)
             readings.sort(key=lambda reading: -reading.score)
         return Trial(tuple(looks), (*above, *below), tuple(readings))
 

@@ -1,7 +1,7 @@
 """Telling a plate from other lettering and from patterns that merely read as characters."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -13,6 +13,7 @@ from alprs.layouts import ALPHABET
 from alprs.locate.digits import DigitFinder, DigitSearch
 from alprs.locate.pyramid import Pyramid
 from alprs.methods.fast.reading import Reading
+from alprs.segment.otsu import otsu
 from alprs.segment.strip import StripScale, cut_strip
 
 _DOUBTFUL = 0.1, 0.9
@@ -105,9 +106,10 @@ def _rims(reading: Reading, pyramid: Pyramid) -> tuple[float, float]:
     rows_above = (len(reading.places) - 1) * 0.6
     to_text = np.array([[1, 0, first], [0, 1 + 2 * rows_above, -rows_above], [0, 0, 1]])
     frame = look.strip.frame.adjusted(to_text, last - first)
-    pixels = cut_strip(pyramid, frame, _RIM_SCALE, 2.25).pixels
+    strip = cut_strip(pyramid, replace(frame, shaded=False), _RIM_SCALE, 2.25)
+    pixels, levels = strip.pixels, otsu(strip.characters) if frame.shaded else look.levels
     columns, lines = pixels[10:18].mean(axis=0), pixels[:, 18:-18].mean(axis=1)
-    paper, ink = look.levels.light_mean, look.levels.dark_mean
+    paper, ink = levels.light_mean, levels.dark_mean
     sides = np.array([columns[:13], columns[-13:]]), np.array([lines[:9], lines[-9:]])
     side, level = (np.abs(s - paper).max(axis=1).min() / max(paper - ink, 1) for s in sides)
     return min(float(side), 0.8), min(float(level), 0.8)
