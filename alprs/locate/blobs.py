@@ -23,86 +23,99 @@ class LocalThreshold(NamedTuple):
 
 
 def find_blobs(pixels: Pixels, contrast: Floats, tiles: Flags, threshold: LocalThreshold) -> Floats:
-    """The blobs within the chosen tiles, (n, 6), in the order of their top edges."""
-    radius = threshold.radius
+    """The blobs within the chosen tiles, (n, 6): the dark, then the light, by their top edges."""
+    radius, width = threshold.radius, pixels.shape[1]
     margins = ((1 + threshold.margin * contrast) * (2 * radius + 1) ** 2).astype(np.int32)
-    runs = np.empty((np.count_nonzero(tiles) * TILE**2, 4), np.int32)
-    columns = np.zeros(pixels.shape[1] + 2 * radius + 1, np.int32)
-    runs = runs[: _cut_runs(pixels, margins, tiles, radius, columns, runs)]
-    parents = np.arange(len(runs), dtype=np.int32)
-    _join_runs(runs, parents)
-    blobs = np.empty((len(runs) // MIN_HEIGHT, 6), np.float32)
-    return blobs[: _measure(runs, parents, np.empty((len(runs), 4), np.int32), blobs)]
+    runs = np.empty((2, np.count_nonzero(tiles) * TILE**2 // 2 + 2, 3), np.int32)
+    sums = np.zeros((4, width + 2 * TILE + 2 * radius), np.int32)
+    tables = []
+    for light, count in enumerate(_cut_runs(pixels, margins, tiles, radius, sums, runs)):
+        own, parents = runs[light, :count], np.arange(count, dtype=np.int32)
+        _join_runs(own, parents)
+        blobs = np.empty((count // MIN_HEIGHT, 6), np.float32)
+        tables.append(blobs[: _measure(own, parents, np.empty((count, 4), np.int32), blobs)])
+        tables[-1][:, LIGHT] = light
+    return np.concatenate(tables)
 
 
 @kernel
 def _cut_runs(
-    pixels: Pixels, margins: Ints, tiles: Flags, radius: int, columns: Ints, runs: Ints
-) -> int:
-    """Fill `runs` with (y, start, end, sign) of each stretch of ink, and count them."""
+    pixels: Pixels, margins: Ints, tiles: Flags, radius: int, scratch: Ints, runs: Ints
+) -> tuple[int, int]:
+    """Fill `runs` with (y, start, end) of each dark and each light stretch, and count them."""
     height, width = pixels.shape
-    side = 2 * radius + 1
-    inner, entering = columns[radius + 1 :], columns[side:]
-    count = 0
-    for y in range(-side, height):
+    columns, line_margins, signs, changes = scratch[0], scratch[1], scratch[2], scratch[3]
+    inner = columns[radius:]
+    darks = lights = 0
+    for y in range(-2 * radius - 1, height):
         # Column sums slide down the picture; rows and columns beyond it repeat the edge.
         new, old = pixels[max(0, min(y + radius, height - 1))], pixels[max(0, y - radius - 1)]
-        keep = 1 if y >= 0 else 0
+        keep = np.int32(y >= 0)
         for x in range(width):
-            inner[x] += new[x] - keep * old[x]
+            inner[x] += np.int32(new[x]) - np.int32(keep * old[x])
         if y < 0:
             continue
         for x in range(radius):
-            columns[x + 1] = inner[0]
-            inner[width + x] = inner[width - 1]
-        row, row_tiles, row_margins = pixels[y], tiles[y // TILE], margins[y // TILE]
-        total, sign, start, sliding = 0, 0, 0, False
-        for tile in range(len(row_tiles)):
-            if not row_tiles[tile]:
-                sliding = False
+            columns[x], inner[width + x] = inner[0], inner[width - 1]
+        chosen, tile = tiles[y // TILE], 0
+        if y % TILE == 0:
+            for x in range(width):
+                line_margins[x] = margins[y // TILE, np.uint64(x) // np.uint64(TILE)]
+        while tile < len(chosen):
+            left = tile * TILE
+            while tile < len(chosen) and chosen[tile]:
+                tile += 1
+            right = min(tile * TILE, width)
+            tile += 1
+            if right <= left:
                 continue
-            left, right = tile * TILE, min(width, (tile + 1) * TILE)
-            if not sliding:
-                total, sign, sliding = 0, 0, True
-                for x in range(left, left + side):
-                    total += columns[x]
-            margin = row_margins[tile]
-            for x in range(left, right):
-                at = np.uint64(x)
-                total += entering[at] - columns[at]
-                excess = np.int64(row[at]) * side * side - total
-                current = int(excess > margin) - int(excess < -margin)
-                # Written always and kept only at a run's end: noise makes a branch here slow.
-                run = np.uint64(count)
-                runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3] = y, start, x, sign
-                changed = current != sign
-                count += changed & (sign != 0)
-                start = x if changed else start
-                sign = current
-            if sign != 0 and (right == width or not row_tiles[tile + 1]):
-                runs[count, 0], runs[count, 1], runs[count, 2] = y, start, right
-                runs[count, 3] = sign
-                count += 1
-    return count
+            _mark_ink(pixels[y, left:right], columns[left:], line_margins[left:], radius, signs)
+            # Written always and kept only at a change: noise makes a branch here slow.
+            count, previous = np.uint64(0), 0
+            for x in range(right - left + 1):
+                changes[count] = x
+                count += np.uint64(signs[x] != previous)
+                previous = signs[x]
+            for i in range(np.int64(count) - 1):
+                sign = signs[np.uint64(changes[i])]
+                run = runs[np.uint64(sign > 0), np.uint64(lights if sign > 0 else darks)]
+                run[0], run[1], run[2] = y, left + changes[i], left + changes[i + 1]
+                darks += sign < 0
+                lights += sign > 0
+    return darks, lights
+
+
+@kernel
+def _mark_ink(line: Pixels, columns: Ints, margins: Ints, radius: int, signs: Ints) -> None:
+    """-1 where the line is darker than its surroundings, 1 where lighter, and 0 at its end."""
+    area = np.int32((2 * radius + 1) ** 2)
+    for x in range(len(line)):
+        signs[x] = np.int32(line[x]) * area - columns[x]
+    for offset in range(1, 2 * radius, 2):
+        near, far = columns[offset:], columns[offset + 1 :]
+        for x in range(len(line)):
+            signs[x] -= near[x] + far[x]
+    for x in range(len(line)):
+        signs[x] = np.int32(signs[x] > margins[x]) - np.int32(signs[x] < -margins[x])
+    signs[len(line)] = 0
 
 
 @kernel
 def _join_runs(runs: Ints, parents: Ints) -> None:
-    """Union-find over runs of one sign that touch from above; a root is its blob's first run."""
+    """Union-find over runs that touch from above; a root is its blob's first run."""
     above = 0
     for run in range(len(runs)):
-        y, start, end, sign = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
+        y, start, end = runs[run, 0], runs[run, 1], runs[run, 2]
         while runs[above, 0] < y - 1 or (runs[above, 0] < y and runs[above, 2] <= start):
             above += 1
         other, root = above, run
         while runs[other, 0] < y and runs[other, 1] < end:
-            if runs[other, 3] == sign:
-                found = other
-                while parents[found] != found:
-                    parents[found] = parents[parents[found]]
-                    found = parents[found]
-                parents[max(found, root)] = min(found, root)
-                root = min(found, root)
+            found = parents[other]
+            while parents[found] != found:
+                parents[found] = parents[parents[found]]
+                found = parents[found]
+            parents[max(found, root)] = min(found, root)
+            root = min(found, root)
             other += 1
 
 
@@ -128,6 +141,5 @@ def _measure(runs: Ints, parents: Ints, extents: Ints, blobs: Floats) -> int:
             blob = blobs[count]
             blob[X], blob[Y] = extents[run, 0] + width / 2, runs[run, 0] + height / 2
             blob[WIDTH], blob[HEIGHT], blob[FILL] = width, height, fill
-            blob[LIGHT] = runs[run, 3] > 0
             count += 1
     return count

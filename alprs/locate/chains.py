@@ -32,10 +32,10 @@ def _link(blobs: Floats, neighbours: Ints, distances: Floats) -> None:
         height = blobs[a, HEIGHT]
         lowest_top = blobs[a, Y] + 0.7 * height
         for b in range(a + 1, len(blobs)):
-            if blobs[b, Y] - blobs[b, HEIGHT] / 2 > lowest_top:
+            if blobs[b, Y] - blobs[b, HEIGHT] / 2 > lowest_top or blobs[a, LIGHT] != blobs[b, LIGHT]:
                 break
             dx, dy = abs(blobs[b, X] - blobs[a, X]), abs(blobs[b, Y] - blobs[a, Y])
-            if dx > 3 * height or blobs[a, LIGHT] != blobs[b, LIGHT]:
+            if dx > 3 * height:
                 continue
             ratio = max(height, blobs[b, HEIGHT]) / min(height, blobs[b, HEIGHT])
             apart = max(0.16 * height, 0.3 * (blobs[a, WIDTH] + blobs[b, WIDTH]))

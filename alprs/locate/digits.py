@@ -8,7 +8,7 @@ from alprs.locate.matching import DescriptorIndex, Matches, filter_orientation, 
 from alprs.locate.sift import Features, SiftSettings, extract_features
 from alprs.locate.templates import TemplateFeatures
 
-SIFT_SETTINGS = SiftSettings(max_keypoints=120)
+SIFT_SETTINGS = SiftSettings(max_keypoints=80)
 _NEIGHBOURS = 3
 _MIN_VOTES = 3
 _MAX_DIGITS = 6

@@ -13,6 +13,7 @@ from alprs.locate.pyramid import Pyramid
 THRESHOLDS = LocalThreshold(4, 0.25), LocalThreshold(7, 0.6)
 """The second parts characters that the first joins to each other or to the rim."""
 
+_GOOD_MERIT, _MOST_ROWS = 2.8, 2000
 _IN_PIXELS = [chains.CENTRE_X, chains.CENTRE_Y, chains.LENGTH, chains.SIZE, chains.PITCH]
 
 
@@ -37,9 +38,9 @@ def measure_pyramid(pyramid: Pyramid) -> tuple[Activity, ...]:
 
 
 def propose_rows(
-    pyramid: Pyramid, activity: tuple[Activity, ...], threshold: LocalThreshold, limit: int
+    pyramid: Pyramid, activity: tuple[Activity, ...], threshold: LocalThreshold, least: int
 ) -> list[Row]:
-    """The `limit` most promising rows of all levels and both polarities, best first."""
+    """The good rows of all levels and both polarities, best first; if few, the `least` best."""
     tables = []
     for level, (pixels, busy) in enumerate(zip(pyramid, activity, strict=True)):
         tiles = busy.busiest(60_000 + 0.09 * pixels.size)
@@ -49,14 +50,15 @@ def propose_rows(
         table[:, _IN_PIXELS] *= 2**level
         tables.append(table)
     table = np.concatenate(tables)
-    best = np.argsort(-table[:, chains.MERIT], kind="stable")[:limit]
+    good = min(int(np.count_nonzero(table[:, chains.MERIT] >= _GOOD_MERIT)), _MOST_ROWS)
+    best = np.argsort(-table[:, chains.MERIT], kind="stable")[: max(good, least)]
     return [Row(*values) for values in table[best].tolist()]
 
 
 def whole_picture_rows(pixels: Pixels) -> list[Row]:
     """Where the row would stand, in either polarity, if the picture were a crop of a plate."""
     height, width = pixels.shape
-    if not 1.6 < width / height < 7:
+    if not 1.8 < width / height < 7:
         return []
     size, pitch = min(0.2 * width, 0.6 * height), 0.115 * width
     return [

@@ -21,8 +21,19 @@ class EndFinder:
 
     def ends(self, windows: Floats, classes: Ints) -> Floats:
         """(n, 4), from where a perfectly framed character has them."""
-        ends: Floats = np.einsum("nki,ni->nk", self.weights[classes], windows) + self.bias[classes]
+        ends: Floats = self.bias[classes]
+        _add_measures(self.weights, windows, classes, ends)
         return ends
+
+
+@kernel
+def _add_measures(weights: Floats, windows: Floats, classes: Ints, ends: Floats) -> None:
+    for row in range(len(windows)):
+        for measure in range(4):
+            own, total = weights[classes[row], measure], np.float32(0)
+            for i in range(len(own)):
+                total += own[i] * windows[row, i]
+            ends[row, measure] += total
 
 
 class Correction(NamedTuple):

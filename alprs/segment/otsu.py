@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alprs.arrays import Floats, Ints, Pixels
-
-_LEVELS = np.arange(256, dtype=np.float64)
+from alprs.jit import kernel
 
 
 @dataclass(frozen=True)
@@ -27,24 +26,33 @@ def otsu(pixels: Pixels) -> Otsu:
 
     Pixels of a single level are all dark, with a separability of 0.
     """
-    histogram = np.bincount(pixels.ravel(), minlength=256)
-    dark = histogram.cumsum()
-    dark_sum = (histogram * _LEVELS).cumsum()
-    light = dark[-1] - dark
-    mean = float(dark_sum[-1] / max(dark[-1], 1))
-    total_variance = histogram @ (_LEVELS - mean) ** 2
-    if not total_variance:
-        return Otsu(round(mean), mean, mean, histogram, np.zeros(256))
-    between = (mean * dark - dark_sum) ** 2 * dark[-1] / np.maximum(dark * light, 1)
-    separability = np.where(light > 0, between / total_variance, 0)
+    histogram, separability = np.zeros(256, np.int64), np.zeros(256)
+    return Otsu(*_split(pixels.flatten(), histogram, separability), histogram, separability)
+
+
+@kernel
+def _split(pixels: Pixels, histogram: Ints, separability: Floats) -> tuple[int, float, float]:
+    for level in pixels:
+        histogram[level] += 1
+    total = squares = 0
+    for level in range(256):
+        total += histogram[level] * level
+        squares += histogram[level] * level * level
+    count = max(len(pixels), 1)
+    mean = total / count
+    variance = squares / count - mean * mean
+    first = last = int(mean + 0.5)
+    dark, dark_sum, best, dark_mean, light_mean = 0, 0, 0.0, mean, mean
+    for level in range(256):
+        dark += histogram[level]
+        dark_sum += histogram[level] * level
+        if not 0 < dark < count:
+            continue
+        separability[level] = (mean * dark - dark_sum) ** 2 / (dark * (count - dark) * variance)
+        if histogram[level] and separability[level] > best:
+            best, first, last = separability[level], level, level
+            dark_mean, light_mean = dark_sum / dark, (total - dark_sum) / (count - dark)
+        elif not histogram[level] and last == level - 1:
+            last = level
     # Levels that no pixel has give equal splits; the middle one suits neighbouring pixels best.
-    first = last = int(separability.argmax())
-    while not histogram[last + 1]:
-        last += 1
-    return Otsu(
-        (first + last) // 2,
-        float(dark_sum[first] / dark[first]),
-        float((dark_sum[-1] - dark_sum[first]) / light[first]),
-        histogram,
-        separability,
-    )
+    return (first + last) // 2, dark_mean, light_mean

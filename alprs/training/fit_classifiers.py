@@ -54,7 +54,7 @@ def cut_examples(shots: Iterable[Shot], rng: Generator) -> tuple[Examples, Examp
 def proposed_frames(pictures: Iterable[Pixels], each: int) -> Iterator[tuple[Pyramid, Frame]]:
     for pixels in pictures:
         pyramid = build_pyramid(pixels)
-        for row in propose_rows(pyramid, measure_pyramid(pyramid), THRESHOLDS[0], each):
+        for row in propose_rows(pyramid, measure_pyramid(pyramid), THRESHOLDS[0], each)[:each]:
             yield pyramid, remove_slant(pyramid, row)
 
 

@@ -12,7 +12,6 @@ from alprs.arrays import Pixels
 from alprs.classify.pairs import PairClassifier
 from alprs.datasets.samples import Sample
 from alprs.layouts import Region, builtin_regions, load_region
-from alprs.locate.digits import DigitFinder
 from alprs.locate.sift import SiftSettings
 from alprs.locate.templates import describe_templates, load_templates
 from alprs.methods.fast.model import FastModel, save_model
@@ -50,13 +49,11 @@ def fit_model(plates: int) -> FastModel:
     first, second = np.random.default_rng(SEED).spawn(2)
     spotter, classifier = fit_classifiers(plates, first)
     templates = describe_templates(load_templates(), SiftSettings())
-    finder = DigitFinder(templates)
     cases = [
         case
         for region in map(load_region, builtin_regions())
         for case in try_pictures(
             RowReader(region, spotter, classifier),
-            finder,
             _plates_and_lookalikes(region, plates // 20, second),
         )
     ]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from alprs.arrays import Pixels
-from alprs.locate.digits import DigitFinder
+from alprs.classify.linear import Linear
+from alprs.methods.fast.clues import Clues, gather_clues
 from alprs.methods.fast.trial import RowReader
-from alprs.methods.fast.verdict import Judge, count_digit_votes, gather_clues, with_votes
 from alprs.timing import StageClock
 from alprs.training.fit_classifiers import proposed_frames
 from alprs.training.regression import fit_logistic
@@ -15,12 +15,12 @@ from alprs.training.regression import fit_logistic
 _LOOKALIKE_WEIGHT = 3.0
 """A street shows more signs than plates."""
 
-Case = tuple[tuple[float, ...], bool]
-"""A reading's clues and votes, and whether it is of a plate."""
+Case = tuple[Clues, bool]
+"""A reading's clues, and whether it is of a plate."""
 
 
 def try_pictures(
-    reader: RowReader, finder: DigitFinder, pictures: Iterable[tuple[Pixels, str]]
+    reader: RowReader, pictures: Iterable[tuple[Pixels, str]]
 ) -> Iterator[Case]:
     """Each picture comes with its plate's text, or with none."""
     for pixels, truth in pictures:
@@ -31,13 +31,11 @@ def try_pictures(
             best = readings[0]
             right = sum(a == b for a, b in zip(best.text, truth, strict=False))
             is_plate = len(best.text) == len(truth) and right >= len(truth) - 2
-            votes = count_digit_votes(best, finder)[1]
-            yield with_votes(gather_clues(best, pyramid), votes), is_plate
+            yield gather_clues(best, pyramid), is_plate
             if is_plate:
                 break
 
 
-def fit_judge(cases: Iterable[Case]) -> Judge:
+def fit_judge(cases: Iterable[Case]) -> Linear:
     values, labels = map(np.array, zip(*cases, strict=True))
-    weights = np.where(labels, 1, _LOOKALIKE_WEIGHT)
-    return Judge(*(fit_logistic(inputs, labels, weights) for inputs in (values[:, :-1], values)))
+    return fit_logistic(values, labels, np.where(labels, 1, _LOOKALIKE_WEIGHT))

@@ -14,7 +14,7 @@ from alprs.methods.fast.search import Search
 from alprs.methods.fast.trial import RowReader
 from alprs.timing import StageClock
 
-_MAX_ROWS = 400
+_LEAST_ROWS = 40
 
 
 class FastMethod:
@@ -30,13 +30,13 @@ class FastMethod:
         with clock.stage("propose"):
             pyramid = build_pyramid(pixels)
             activity = measure_pyramid(pyramid)
-            rows = propose_rows(pyramid, activity, THRESHOLDS[0], _MAX_ROWS)
+            rows = propose_rows(pyramid, activity, THRESHOLDS[0], _LEAST_ROWS)
         search = Search(self._reader, self._model.judge, self._finder, pyramid, clock)
         search.try_rows(rows, "blobs", effort=3)
-        search.try_rows(search.doubtful_rows(), "even light", effort=1)
+        search.try_rows(search.doubtful_rows(), "even light", effort=0.7)
         if not search.found:
             with clock.stage("propose"):
-                more_rows = propose_rows(pyramid, activity, THRESHOLDS[1], _MAX_ROWS)
+                more_rows = propose_rows(pyramid, activity, THRESHOLDS[1], _LEAST_ROWS)
             search.try_rows(more_rows, "second threshold", effort=1.5)
         if not search.found:
             search.try_rows(whole_picture_rows(pixels), "whole picture", effort=2)

@@ -16,8 +16,8 @@ from alprs.locate.templates import (
     load_template_features,
     save_template_features,
 )
+from alprs.methods.fast.clues import Clues
 from alprs.methods.fast.sighting import WINDOW, Spotter
-from alprs.methods.fast.verdict import Clues, Judge
 from alprs.modelstore import read_arrays, write_arrays, write_manifest
 from alprs.resources import MODELS
 from alprs.segment.alignment import EndFinder
@@ -30,7 +30,6 @@ _SHAPES = {
     "components": (COMPONENTS, WINDOW.size),
     "classifier": (OUTPUTS, WINDOW.size + PAIRS),
     "judge": (1, len(Clues._fields)),
-    "judge_with_votes": (1, len(Clues._fields) + 1),
 }
 """The weights of each part. It is stored with its bias as one more column."""
 
@@ -39,7 +38,7 @@ _SHAPES = {
 class FastModel:
     spotter: Spotter
     classifier: PairClassifier
-    judge: Judge
+    judge: Linear
     templates: TemplateFeatures
 
 
@@ -49,8 +48,7 @@ def save_model(folder: Path, model: FastModel, provenance: Mapping[str, int]) ->
         model.spotter.end_finder,
         model.classifier.components,
         model.classifier.linear,
-        model.judge.on_clues,
-        model.judge.with_votes,
+        model.judge,
     ]
     tables = [np.concatenate([part.weights, part.bias[..., None]], axis=-1) for part in parts]
     halved = [table.astype(np.float16) for table in tables]
@@ -72,6 +70,6 @@ def load_model(folder: Path = SHIPPED_MODEL) -> FastModel:
     return FastModel(
         Spotter(Linear(*part("spotter")), EndFinder(*part("ends"))),
         PairClassifier(Linear(*part("components")), Linear(*part("classifier"))),
-        Judge(Linear(*part("judge")), Linear(*part("judge_with_votes"))),
+        Linear(*part("judge")),
         load_template_features(folder / _FEATURES),
     )

@@ -16,6 +16,7 @@ UNREADABLE = np.float32(2e-3)
 _SURELY_EMPTY = 0.97
 _LEAST_EMPTINESS = np.float32(0.05)
 import os
+
 _CLASSIFIER_SAY, _SPOTTER_SAY = map(float,os.environ.get('K','.8 .45').split())
 """The powers of the two opinions in their product. They err differently."""
 

@@ -16,7 +16,13 @@ from alprs.methods.fast.naming import UNREADABLE, Naming
 from alprs.methods.fast.pooling import CANDIDATES
 from alprs.methods.fast.sighting import WINDOW_STEP, Sighting
 from alprs.results import Candidate
-from alprs.segment.placement import Placement, RowPattern, fixed_pattern, free_pattern, place_characters
+from alprs.segment.placement import (
+    Placement,
+    RowPattern,
+    fixed_pattern,
+    free_pattern,
+    place_characters,
+)
 
 _OTHER_TYPEFACE = 0.1
 """How often a character looks more like another typeface than like its plate's."""
@@ -78,6 +84,11 @@ class Reading:
     @cached_property
     def text(self) -> str:
         return "".join([ALPHABET[index] for index in self.probabilities.argmax(axis=1).tolist()])
+
+    def strip_xs(self, row: int = -1) -> Floats:
+        """The centres of a row's characters, in pixels of its strip."""
+        strip, cells = self.sightings[row].strip, self.sightings[row].cells
+        return (cells.centres(self.places[row]) - strip.start) * strip.scale.pitch
 
 
 def read_rows(
@@ -146,10 +157,11 @@ def _like_neighbours(shapes: Floats, places: Ints) -> Floats:
     return weights
 
 
-def rank_texts(readings: Sequence[Reading]) -> list[Candidate]:
-    """The likeliest texts, with their probabilities given that the rows are a plate."""
+def rank_texts(readings: Sequence[Reading]) -> tuple[Reading, list[Candidate]]:
+    """The likeliest texts if the rows are a plate, after the reading that gives the first."""
     shares = softmax(np.array([reading.score for reading in readings])).tolist()
     texts: dict[str, float] = defaultdict(float)
+    givers: dict[str, Reading] = {}
     for reading, share in zip(readings, shares, strict=True):
         if share < 1e-4:
             break
@@ -157,10 +169,12 @@ def rank_texts(readings: Sequence[Reading]) -> list[Candidate]:
         whole = share * float(best.prod())
         ratios = (reading.probabilities / best[:, None]).ravel()
         texts[text] += whole
+        givers.setdefault(text, reading)
         for swap in np.argsort(-ratios)[: len(text) + CANDIDATES].tolist():
             position, other = divmod(swap, CLASSES)
             if ALPHABET[other] != text[position]:
                 swapped = text[:position] + ALPHABET[other] + text[position + 1 :]
                 texts[swapped] += whole * float(ratios[swap])
+                givers.setdefault(swapped, reading)
     ranked = sorted(texts.items(), key=lambda item: -item[1])[: 1 + CANDIDATES]
-    return [Candidate(text, min(probability, 1.0)) for text, probability in ranked]
+    return givers[ranked[0][0]], [Candidate(text, min(chance, 1.0)) for text, chance in ranked]

@@ -7,25 +7,28 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from alprs.classify.linear import Linear
 from alprs.locate.digits import DigitFinder
 from alprs.locate.pyramid import Pyramid
 from alprs.locate.rows import Row
+from alprs.methods.fast.clues import gather_clues
 from alprs.methods.fast.findings import Attempt, Source
 from alprs.methods.fast.outline import outline_plate
 from alprs.methods.fast.pooling import pool_readings
 from alprs.methods.fast.reading import rank_texts
 from alprs.methods.fast.trial import RowReader
-from alprs.methods.fast.verdict import Judge, gather_clues
+from alprs.methods.fast.verdict import judge_reading
 from alprs.results import Box, Plate
 from alprs.segment.strip import remove_slant
 from alprs.timing import StageClock
 
-_LEAST_PLATENESS = 0.02
+LEAST_PLATENESS = 0.02
+_FOUND = 0.3
 _SURE = 0.7
 """A plate read with this confidence is not read again from another proposal."""
 _MOST_READINGS = 3
-_FOUND = 0.3
-_MERIT_OF_ANOTHER_PLATE = 2.4
+_PROMISING = 2.4
+"""The merit that a row needs once a plate is found, or to be tried twice."""
 
 
 class Search:
@@ -34,7 +37,7 @@ class Search:
     def __init__(
         self,
         reader: RowReader,
-        judge: Judge,
+        judge: Linear,
         finder: DigitFinder,
         pyramid: Pyramid,
         clock: StageClock,
@@ -49,15 +52,15 @@ class Search:
     def try_rows(self, rows: Iterable[Row], source: Source, effort: float) -> None:
         """Stop after so many attempts in a row without a plate, more in a larger photo."""
         patience = effort * (1 + math.sqrt(self._photo.area / 200_000))
-        failures = 0
+        failures, shaded = 0, source == "even light"
         for row in rows:
-            if self.found and row.merit < _MERIT_OF_ANOTHER_PLATE:
-                break
             if failures >= (patience / 2 if self.found else patience):
                 break
-            if self._is_read(row) or (source != "even light" and self._is_tried(row)):
+            if self.found and row.merit < _PROMISING and not shaded:
+                break
+            if self._is_read(row) or (not shaded and self._is_tried(row)):
                 continue
-            self.attempts.append(self._attempt(row, source))
+            self.attempts.append(self._attempt(row, source, shaded))
             failures += 1
             if plate := self.attempts[-1].plate:
                 self._readings.append(plate)
@@ -65,31 +68,27 @@ class Search:
                     self.found, failures = True, 0
 
     def doubtful_rows(self) -> list[Row]:
-        """Those worth another try: read with some success, or else promising as proposals."""
-        read = [a for a in self.attempts if a.plate and a.plate.confidence >= _FOUND]
-        return [attempt.row for attempt in (read or self.attempts) if attempt.row.merit >= _MERIT_OF_ANOTHER_PLATE]
+        """Those worth another try: the ones that gave a plate, or else the promising ones."""
+        read = [a.row for a in self.attempts if a.plate and a.plate.confidence >= _FOUND]
+        return read or [a.row for a in self.attempts if a.row.merit >= _PROMISING]
 
     def plates(self) -> tuple[Plate, ...]:
         return pool_readings(
             [(a.plate, a.verdict.plateness) for a in self.attempts if a.plate and a.verdict]
         )
 
-    def _attempt(self, row: Row, source: Source) -> Attempt:
+    def _attempt(self, row: Row, source: Source, shaded: bool) -> Attempt:
         with self._clock.stage("align"):
-            frame = replace(remove_slant(self._pyramid, row), shaded=source == "even light")
+            frame = replace(remove_slant(self._pyramid, row), shaded=shaded)
         trial = self._reader.read(self._pyramid, frame, self._clock)
         if not trial.readings:
             return Attempt(row, source, trial, None, None)
         best, plate = trial.readings[0], None
         with self._clock.stage("judge"):
-            verdict = self._judge.verdict(gather_clues(best, self._pyramid), best, self._finder)
-            if verdict.plateness >= _LEAST_PLATENESS:
-                texts = rank_texts(trial.readings)
-                reading = next(
-                    r
-                    for r in trial.readings
-                    if r.layout.accepts(texts[0].text) and len(r.text) == len(texts[0].text)
-                )
+            clues = gather_clues(best, self._pyramid)
+            verdict = judge_reading(best, clues, self._judge, self._finder)
+            if verdict.plateness >= LEAST_PLATENESS:
+                reading, texts = rank_texts(trial.readings)
                 plate = outline_plate(reading, texts, verdict.plateness, self._photo)
         return Attempt(row, source, trial, verdict, plate)
 
@@ -109,7 +108,7 @@ class Search:
 
 
 def _lies_on(row: Row, plate: Plate) -> bool:
-    outline = np.array(plate.corners, np.float32)
-    return cv2.pointPolygonTest(outline, (row.x, row.y), False) >= 0
-
-
+    x, y, w, h = plate.box
+    if not (x <= row.x <= x + w and y <= row.y <= y + h):
+        return False
+    return cv2.pointPolygonTest(np.array(plate.corners, np.float32), (row.x, row.y), False) >= 0

@@ -1,0 +1,101 @@
+"""What is measured of a reading to tell whether it is of a plate."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from alprs.classify.classes import CLASSES
+from alprs.layouts import ALPHABET
+from alprs.locate.pyramid import Pyramid
+from alprs.methods.fast.reading import Reading
+from alprs.segment.otsu import otsu
+from alprs.segment.strip import StripScale, cut_strip
+
+_CLEAR_RIM = 0.8
+_RIM_SCALE = StripScale(8, 10, 28)
+_ONE_LIKE = [ALPHABET.index(c) for c in "1I"]
+_UNLIKE_LETTERS = [ALPHABET.index(c) for c in "23456789"]
+_UNLIKE_DIGITS = [ALPHABET.index(c) for c in "ABCDEFGHJKLMNPQRSTUVWXYZ"]
+
+
+class Clues(NamedTuple):
+    mean_fit: float
+    worst_fit: float
+    """Logarithms of how much the windows look like any character."""
+    broken_pattern: float
+    """How much better they would fit if any character could stand anywhere."""
+    uneven_spacing: float
+    neighbours: float
+    """Characters in the same row that the reading leaves out."""
+    bars: float
+    """The share of I and 1, which any upright stroke imitates."""
+    one_kind: float
+    """1 for a word or a number, 0 where letters and digits are both sure."""
+    free_layout: float
+    shortness: float
+    """Characters short of seven."""
+    two_rows: float
+    even_contrast: float
+    """Otsu's separability of ink and paper."""
+    doubt: float
+    """How unsure the classifier is of the characters."""
+    spotter_fit: float
+    """How far the spotter agrees with it."""
+    side_rim: float
+    level_rim: float
+    """How clearly the paper ends left and right, and above and below, where a plate's would."""
+
+
+def gather_clues(reading: Reading, pyramid: Pyramid) -> Clues:
+    shapes, layout = reading.shapes, reading.layout
+    any_fit = np.log(shapes.sum(axis=1) + np.float32(2e-3))
+    neighbours = separability = 0.0
+    for look, places in zip(reading.sightings, reading.places, strict=True):
+        apart = np.abs(look.run[:, None] - places).min(axis=1) * look.cells.step > 0.5
+        others = look.probabilities[look.run[apart]]
+        neighbours += float(others[:, :CLASSES].sum() - 0.8 * others[:, _ONE_LIKE].sum())
+        separability += float(look.levels.separability.max()) / len(reading.places)
+    rows = zip(reading.sightings, reading.places, strict=True)
+    spotted = np.concatenate([look.probabilities[places, :CLASSES] for look, places in rows])
+    agreement = (spotted * np.sqrt(shapes)).sum(axis=1)
+    digits, letters = shapes[:, _UNLIKE_LETTERS].sum(), shapes[:, _UNLIKE_DIGITS].sum()
+    one_kind = math.exp(-1.5 * min(digits, letters))
+    free = float("L" not in layout.slots or "N" not in layout.slots)
+    return Clues(
+        float(any_fit.mean()),
+        float(any_fit.min()),
+        math.sqrt(float(np.maximum(any_fit - reading.fits, 0).sum())),
+        math.sqrt(reading.spacing_cost + 1),
+        math.sqrt(max(neighbours, 0)),
+        float(shapes[:, _ONE_LIKE].sum() / len(shapes)) ** 2,
+        one_kind,
+        free,
+        max(7 - len(shapes), 0),
+        len(reading.places) - 1,
+        separability,
+        math.sqrt(abs(float(np.log(reading.probabilities.max(axis=1)).sum()))),
+        float(np.log(agreement + np.float32(0.01)).mean()),
+        *_rims(reading, pyramid),
+    )
+
+
+def _rims(reading: Reading, pyramid: Pyramid) -> tuple[float, float]:
+    """Beyond the characters, the grey level of a sign stays that of its paper."""
+    look = reading.sightings[-1]
+    first, last = look.cells.centres(reading.places[-1][[0, -1]]).tolist()
+    rows_above = (len(reading.places) - 1) * 0.6
+    to_text = np.array([[1, 0, first], [0, 1 + 2 * rows_above, -rows_above], [0, 0, 1]])
+    frame = look.strip.frame.adjusted(to_text, last - first)
+    x, y = frame.project(np.array([(-2.2, 0), (frame.span + 2.2, 0), (0, -1.8), (0, 1.4)])).T
+    height, width = pyramid[0].shape
+    if ((x < 0) | (x > width) | (y < 0) | (y > height)).all():
+        return _CLEAR_RIM, _CLEAR_RIM  # someone has cropped the picture to it
+    strip = cut_strip(pyramid, replace(frame, shaded=False), _RIM_SCALE, 2.25)
+    pixels, levels = strip.pixels, otsu(strip.characters) if frame.shaded else look.levels
+    columns, lines = pixels[10:18].mean(axis=0), pixels[:, 18:-18].mean(axis=1)
+    paper, ink = levels.light_mean, levels.dark_mean
+    sides = np.array([columns[:13], columns[-13:]]), np.array([lines[:9], lines[-9:]])
+    side, level = (np.abs(s - paper).max(axis=1).min() / max(paper - ink, 1) for s in sides)
+    return min(float(side), _CLEAR_RIM), min(float(level), _CLEAR_RIM)
