@@ -3,11 +3,10 @@
 import os
 import sys
 import warnings
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from alprs.cli import evaluate, explain, recognize, serve, train
 from alprs.errors import AlprsError
 
 app = typer.Typer(
@@ -35,12 +34,14 @@ def _limit_threads(context: typer.Context) -> None:
             os.environ.setdefault(limit, "1")
 
 
-for _name in ("recognize", "evaluate", "explain", "serve", "train"):
-    try:
-        if find_spec(f"alprs.cli.{_name}"):
-            app.command(_name)(getattr(import_module(f"alprs.cli.{_name}"), _name))
-    except Exception as _error:
-        print(f"alprs: {_name} is unavailable: {_error!r}", file=sys.stderr)
+for _command in (
+    recognize.recognize,
+    evaluate.evaluate,
+    explain.explain,
+    serve.serve,
+    train.train,
+):
+    app.command()(_command)
 
 
 def main() -> None:

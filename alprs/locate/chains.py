@@ -32,7 +32,10 @@ def _link(blobs: Floats, neighbours: Ints, distances: Floats) -> None:
         height = blobs[a, HEIGHT]
         lowest_top = blobs[a, Y] + 0.7 * height
         for b in range(a + 1, len(blobs)):
-            if blobs[b, Y] - blobs[b, HEIGHT] / 2 > lowest_top or blobs[a, LIGHT] != blobs[b, LIGHT]:
+            if (
+                blobs[b, Y] - blobs[b, HEIGHT] / 2 > lowest_top
+                or blobs[a, LIGHT] != blobs[b, LIGHT]
+            ):
                 break
             dx, dy = abs(blobs[b, X] - blobs[a, X]), abs(blobs[b, Y] - blobs[a, Y])
             if dx > 3 * height:

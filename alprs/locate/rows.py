@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alprs.arrays import Pixels
 from alprs.locate import chains
 from alprs.locate.activity import Activity, measure_activity
 from alprs.locate.blobs import LocalThreshold, find_blobs
@@ -55,12 +54,9 @@ def propose_rows(
     return [Row(*values) for values in table[best].tolist()]
 
 
-def whole_picture_rows(pixels: Pixels) -> list[Row]:
-    """Where the row would stand, in either polarity, if the picture were a crop of a plate."""
-    height, width = pixels.shape
-    if not 1.8 < width / height < 7:
-        return []
-    size, pitch = min(0.2 * width, 0.6 * height), 0.115 * width
-    return [
-        Row(width / 2, 0.55 * height, 6 * pitch, 0, size, pitch, light, 0, 0) for light in (0, 1)
-    ]
+def other_views(row: Row) -> list[Row]:
+    """What else the blobs may be: the spaces between characters, or characters joined in pairs."""
+    views = [row._replace(light=1 - row.light, height=0.85 * row.height)]
+    if row.blobs < 6 and row.pitch > 0.9 * row.height:
+        views.insert(0, row._replace(pitch=0.55 * row.pitch, length=row.length + 0.5 * row.pitch))
+    return views

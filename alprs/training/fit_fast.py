@@ -81,7 +81,9 @@ def _patterns(count: int, rng: Generator) -> Iterator[Pixels]:
 def _plates_and_lookalikes(
     region: Region, count: int, rng: Generator
 ) -> Iterator[tuple[Pixels, str]]:
-    weights = np.sqrt([layout.weight * (4 if layout.free_spacing else 1) for layout in region.layouts])
+    weights = np.sqrt(
+        [layout.weight * (4 if layout.free_spacing else 1) for layout in region.layouts]
+    )
     for _ in _count(count, f"Trying the reader ({region.name})"):
         layout = region.layouts[rng.choice(len(weights), p=weights / weights.sum())]
         text = random_text(layout, rng)

@@ -19,9 +19,7 @@ Case = tuple[Clues, bool]
 """A reading's clues, and whether it is of a plate."""
 
 
-def try_pictures(
-    reader: RowReader, pictures: Iterable[tuple[Pixels, str]]
-) -> Iterator[Case]:
+def try_pictures(reader: RowReader, pictures: Iterable[tuple[Pixels, str]]) -> Iterator[Case]:
     """Each picture comes with its plate's text, or with none."""
     for pixels, truth in pictures:
         for pyramid, frame in proposed_frames([pixels], 2):

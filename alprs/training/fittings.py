@@ -126,7 +126,9 @@ def _mercosul(pixels: Pixels, first: Box, paint: Colour, rng: Generator) -> None
 def _arms(pixels: Pixels, x: float, y: float, w: float, h: float, rng: Generator) -> None:
     """A shield with a cross."""
     point = rng.uniform(0, 0.4)
-    outline = np.array([(-0.5, -0.5), (0.5, -0.5), (0.45, 0.5 - point), (0, 0.5), (-0.45, 0.5 - point)])
+    outline = np.array(
+        [(-0.5, -0.5), (0.5, -0.5), (0.45, 0.5 - point), (0, 0.5), (-0.45, 0.5 - point)]
+    )
     corners = (outline * (w, h) + (x, y)).round().astype(np.int32)
     cv2.fillConvexPoly(pixels, corners, grey(rng, 30, 170), cv2.LINE_AA)
     device, thickness = grey(rng, 100, 250), w * rng.uniform(0, 0.25)

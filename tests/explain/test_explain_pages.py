@@ -54,7 +54,17 @@ def test_every_step_of_a_read_has_a_picture_numbers_and_text(page, method):
     assert page.locator(".verdict .plate").all_inner_texts() == ["ABC1234"]
     assert not page.locator(".stop, script").count()
     titles = " ".join(page.locator("h2").all_inner_texts()).lower()
-    for topic in "keypoints matches orientation density otsu cut transitions layout time".split():
+    for topic in [
+        "keypoints",
+        "matches",
+        "orientation",
+        "density",
+        "otsu",
+        "cut",
+        "transitions",
+        "layout",
+        "time",
+    ]:
         assert topic in titles
     for step in page.locator("section").all():
         assert step.locator("svg").first.bounding_box()["height"] > 40

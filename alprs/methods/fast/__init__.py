@@ -4,10 +4,13 @@ from pathlib import Path
 
 from alprs.arrays import Pixels
 from alprs.layouts import Region
+from alprs.locate.activity import Activity
+from alprs.locate.bands import band_rows
 from alprs.locate.digits import DigitFinder
-from alprs.locate.pyramid import build_pyramid
-from alprs.locate.rescue import Rescue, rescue_rows
-from alprs.locate.rows import THRESHOLDS, measure_pyramid, propose_rows, whole_picture_rows
+from alprs.locate.patches import busiest_patches
+from alprs.locate.pyramid import Pyramid, build_pyramid
+from alprs.locate.rescue import Rescue, rescue_row
+from alprs.locate.rows import THRESHOLDS, measure_pyramid, other_views, propose_rows
 from alprs.methods.fast.findings import FastFindings
 from alprs.methods.fast.model import SHIPPED_MODEL, FastModel, load_model
 from alprs.methods.fast.search import Search
@@ -19,7 +22,7 @@ _LEAST_ROWS = 40
 
 class FastMethod:
     needs_colour = False
-    default_min_confidence = 0.2
+    default_min_confidence = 0.25
 
     def __init__(self, region: Region, model: FastModel) -> None:
         self._model = model
@@ -34,21 +37,30 @@ class FastMethod:
         search = Search(self._reader, self._model.judge, self._finder, pyramid, clock)
         search.try_rows(rows, "blobs", effort=3)
         search.try_rows(search.doubtful_rows(), "even light", effort=0.7)
-        if not search.found:
-            with clock.stage("propose"):
-                more_rows = propose_rows(pyramid, activity, THRESHOLDS[1], _LEAST_ROWS)
-            search.try_rows(more_rows, "second threshold", effort=1.5)
-        if not search.found:
-            search.try_rows(whole_picture_rows(pixels), "whole picture", effort=2)
-        rescues: list[Rescue] = []
-        if not search.found:
-            with clock.stage("rescue"):
-                rescues = rescue_rows(pyramid, activity, self._finder, 1 + (pixels.size > 500_000))
-            search.try_rows([rescue.row for rescue in rescues if rescue.row], "sift", effort=2)
+        rescue = None if search.found else self._search_harder(search, pyramid, activity, clock)
         attempts, plates = tuple(search.attempts), search.plates()
-        return FastFindings(
-            self._model, pyramid, activity, tuple(rows), attempts, tuple(rescues), plates
-        )
+        return FastFindings(self._model, pyramid, activity, tuple(rows), attempts, rescue, plates)
+
+    def _search_harder(
+        self, search: Search, pyramid: Pyramid, activity: tuple[Activity, ...], clock: StageClock
+    ) -> Rescue | None:
+        """Other ways to a row, the cheapest first, until one gives a plate."""
+        views = [view for row in search.doubtful_rows() for view in other_views(row)]
+        if search.try_rows(views, "other view", effort=1):
+            return None
+        with clock.stage("propose"):
+            patches = busiest_patches(pyramid, activity, 2)
+            bands = [row for patch in patches for row in band_rows(patch)]
+        if search.try_rows(bands, "band", effort=4):
+            return None
+        with clock.stage("propose"):
+            rows = propose_rows(pyramid, activity, THRESHOLDS[1], _LEAST_ROWS)
+        if search.try_rows(rows, "second threshold", effort=1.2):
+            return None
+        with clock.stage("sift"):
+            rescue = rescue_row(patches[0], self._finder)
+        search.try_rows([rescue.row] if rescue.row else [], "sift", effort=1)
+        return rescue
 
 
 def load(region: Region, model: Path | None) -> FastMethod:

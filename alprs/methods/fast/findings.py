@@ -12,7 +12,7 @@ from alprs.methods.fast.trial import Trial
 from alprs.methods.fast.verdict import Verdict
 from alprs.results import Plate
 
-Source = Literal["blobs", "even light", "second threshold", "whole picture", "sift"]
+Source = Literal["blobs", "even light", "second threshold", "band", "other view", "sift"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,6 @@ class FastFindings:
     """The proposals of the first threshold, best first."""
     attempts: tuple[Attempt, ...]
     """In the order made."""
-    rescues: tuple[Rescue, ...]
+    rescue: Rescue | None
     """Made only when no other attempt gave a plate."""
     plates: tuple[Plate, ...]

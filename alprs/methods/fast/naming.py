@@ -15,9 +15,7 @@ UNREADABLE = np.float32(2e-3)
 """The least that any window suits any position, so that one worn character loses no plate."""
 _SURELY_EMPTY = 0.97
 _LEAST_EMPTINESS = np.float32(0.05)
-import os
-
-_CLASSIFIER_SAY, _SPOTTER_SAY = map(float,os.environ.get('K','.8 .45').split())
+_CLASSIFIER_SAY, _SPOTTER_SAY = 0.8, 0.45
 """The powers of the two opinions in their product. They err differently."""
 
 

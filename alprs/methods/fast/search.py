@@ -49,8 +49,8 @@ class Search:
         self.attempts: list[Attempt] = []
         self.found = False
 
-    def try_rows(self, rows: Iterable[Row], source: Source, effort: float) -> None:
-        """Stop after so many attempts in a row without a plate, more in a larger photo."""
+    def try_rows(self, rows: Iterable[Row], source: Source, effort: float) -> bool:
+        """Whether a plate is found so far. `effort` sets how many rows in a row may give none."""
         patience = effort * (1 + math.sqrt(self._photo.area / 200_000))
         failures, shaded = 0, source == "even light"
         for row in rows:
@@ -66,6 +66,7 @@ class Search:
                 self._readings.append(plate)
                 if plate.confidence >= _FOUND:
                     self.found, failures = True, 0
+        return self.found
 
     def doubtful_rows(self) -> list[Row]:
         """Those worth another try: the ones that gave a plate, or else the promising ones."""
@@ -101,6 +102,7 @@ class Search:
         """The same row often turns up at two levels of the pyramid, or at both thresholds."""
         return any(
             row.light == other.light
+            and 0.7 < row.pitch / other.pitch < 1.4
             and abs(row.x - other.x) + abs(row.length - other.length) / 2 < 0.4 * row.pitch
             and abs(row.y - other.y) + abs(row.height - other.height) < 0.15 * row.height
             for other in (attempt.row for attempt in self.attempts)
