@@ -152,7 +152,8 @@ def _parse_layout(entry: Any) -> Layout:
     for key in values.keys() - {"name", "pattern", "typefaces"}:
         _check_value(key, values[key])
     name = str(values.get("name", pattern))
-    layout = Layout(**values | {"name": name, "pattern": pattern, "typefaces": typefaces})
+    values.update(name=name, pattern=pattern, typefaces=typefaces)
+    layout = Layout(**values)
     if layout.lengths[0] < 3 or layout.lengths[-1] > MAX_CHARACTERS:
         raise ValueError(f"pattern {pattern!r} must have 3 to {MAX_CHARACTERS} characters")
     if layout.gap > 4 * layout.pitch:

@@ -86,6 +86,11 @@ class Plate:
     characters: tuple[Character, ...]
     candidates: tuple[Candidate, ...] = ()
 
+    @property
+    def readings(self) -> tuple[Candidate, ...]:
+        """The plate's own text, and then its runners-up."""
+        return Candidate(self.text, self.confidence), *self.candidates
+
     def moved(self, dx: int, dy: int) -> Plate:
         return replace(
             self,

@@ -167,7 +167,7 @@ def _gather(values: Floats, places: Ints, windows: Floats) -> None:
             energy -= inner[i] * inner[i]
             level += inner[i]
         cells = len(inner) // CHANNELS
-        mean_level, mean_energy = np.float32(level / cells), max(energy / cells, 0) + 0.08
+        mean_level, mean_energy = np.float32(level / cells), max(float(energy) / cells, 0) + 0.08
         gain = np.float32(mean_energy**-0.5)
         for i in range(DIRECTIONS, len(window), CHANNELS):
             window[i] = (window[i] - mean_level) * gain * np.float32(4)

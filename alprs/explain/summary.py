@@ -18,7 +18,7 @@ def result_figure(analysis: Analysis) -> Figure:
 
 
 def readings_table(plate: Plate) -> Table:
-    rows = [(reading.text, f"{reading.confidence:.3f}") for reading in (plate, *plate.candidates)]
+    rows = [(reading.text, f"{reading.confidence:.3f}") for reading in plate.readings]
     return Table("The reading and its runners-up", ("Text", "Confidence"), rows, chosen=0)
 
 

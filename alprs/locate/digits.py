@@ -9,7 +9,7 @@ from alprs.locate.sift import Features, SiftSettings, extract_features
 from alprs.locate.templates import TemplateFeatures
 
 SIFT_SETTINGS = SiftSettings(max_keypoints=80)
-_NEIGHBOURS = 3
+NEIGHBOURS = 3
 _MIN_VOTES = 3
 _MAX_DIGITS = 6
 
@@ -36,7 +36,7 @@ class DigitFinder:
     def search(self, patch: Pixels) -> DigitSearch:
         """The dark digits in a patch whose contrast is stretched."""
         features = extract_features(patch, SIFT_SETTINGS)
-        matches = match_from_image(features, self._index, _NEIGHBOURS)
+        matches = match_from_image(features, self._index, NEIGHBOURS)
         candidates = filter_orientation(matches, self.templates.features, features)
         votes = cast_votes(candidates, self.templates, features)
         digits = densest_clusters(

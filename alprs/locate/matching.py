@@ -82,7 +82,8 @@ def match_from_image(
 def rotations(matches: Matches, templates: Features, image: Features) -> Floats:
     """How far each image keypoint is turned from its template keypoint, from -180° to 180°."""
     turns: Floats = image.angles[matches.image] - templates.angles[matches.template]
-    return (turns + 180) % 360 - 180
+    wrapped: Floats = (turns + 180) % 360 - 180
+    return wrapped
 
 
 def filter_orientation(

@@ -22,7 +22,7 @@ class Patch(NamedTuple):
     @property
     def zoom(self) -> int:
         """Pixels of the photo per pixel of the patch."""
-        return self.area.w // self.pixels.shape[1]
+        return self.area.w // len(self.pixels[0])
 
 
 def busiest_patches(pyramid: Pyramid, activity: tuple[Activity, ...], count: int) -> list[Patch]:

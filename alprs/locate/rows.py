@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alprs.arrays import Flags, Pixels
 from alprs.locate import chains
 from alprs.locate.activity import Activity, measure_activity
 from alprs.locate.blobs import LocalThreshold, find_blobs
@@ -36,13 +37,18 @@ def measure_pyramid(pyramid: Pyramid) -> tuple[Activity, ...]:
     return tuple(map(measure_activity, pyramid))
 
 
+def searched_tiles(pixels: Pixels, activity: Activity) -> Flags:
+    """All of a small level, and little more than a tenth of a large one."""
+    return activity.busiest(60_000 + 0.09 * pixels.size)
+
+
 def propose_rows(
     pyramid: Pyramid, activity: tuple[Activity, ...], threshold: LocalThreshold, least: int
 ) -> list[Row]:
     """The good rows of all levels and both polarities, best first; if few, the `least` best."""
     tables = []
     for level, (pixels, busy) in enumerate(zip(pyramid, activity, strict=True)):
-        tiles = busy.busiest(60_000 + 0.09 * pixels.size)
+        tiles = searched_tiles(pixels, busy)
         table = chains.find_chains(find_blobs(pixels, busy.contrast, tiles, threshold))
         # Tiny blobs line up by chance far more often.
         table[:, chains.MERIT] *= np.minimum(1, 0.3 + table[:, chains.SIZE] / 20)

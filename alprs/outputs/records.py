@@ -50,7 +50,7 @@ def openalpr_record(
                 "requested_topn": max(10, 1 + len(plate.candidates)),
                 "coordinates": [{"x": round(x), "y": round(y)} for x, y in plate.corners],
                 # OpenALPR lists the reading itself as the first candidate.
-                "candidates": [_openalpr_reading(plate), *map(_openalpr_reading, plate.candidates)],
+                "candidates": list(map(_openalpr_reading, plate.readings)),
             }
             for index, plate in enumerate(plates)
         ],

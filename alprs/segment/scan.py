@@ -89,7 +89,7 @@ def scan_row(pixels: Pixels, centre_xy: Point, height: float) -> Scan:
 
 
 def _character_like_blobs(dark: Pixels) -> list[Box]:
-    ink = dark.view(np.uint8)
+    ink: Pixels = dark.view(np.uint8)
     # A frame is longer than any stroke; taking it out frees the characters that touch it.
     line = np.ones((1, round(_LONGEST_STROKE * _VIEW_PIXELS) | 1), np.uint8)
     ink = ink - cv2.morphologyEx(ink, cv2.MORPH_OPEN, line)

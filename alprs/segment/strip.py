@@ -114,7 +114,7 @@ def cut_strip(pyramid: Pyramid, frame: Frame, scale: StripScale, margin: float) 
     )
     if frame.shaded:
         return Strip(_without_shadows(pixels, frame.light, scale), frame, scale, -margin)
-    return Strip(~pixels if frame.light else pixels, frame, scale, -margin)
+    return Strip(cv2.bitwise_not(pixels) if frame.light else pixels, frame, scale, -margin)
 
 
 def _without_shadows(pixels: Pixels, light: bool, scale: StripScale) -> Pixels:
@@ -122,7 +122,7 @@ def _without_shadows(pixels: Pixels, light: bool, scale: StripScale) -> Pixels:
     logs = cv2.LUT(pixels, _LOGARITHM)
     wider_than_strokes = np.ones((scale.character_height // 2 | 1,) * 2, np.uint8)
     kind = cv2.MORPH_TOPHAT if light else cv2.MORPH_BLACKHAT
-    return ~cv2.morphologyEx(logs, kind, wider_than_strokes)
+    return cv2.bitwise_not(cv2.morphologyEx(logs, kind, wider_than_strokes))
 
 
 _SLANT_SCALE = StripScale(16, 10, 10)

@@ -38,8 +38,10 @@ CLOSE = Jitter(pitch=0.07, height=0.06, offset=0.04, slant=0.07, shift=0.075)
 def cut_examples(shots: Iterable[Shot], rng: Generator) -> tuple[Examples, Examples]:
     """For the spotter, and for the classifier, whose classes count on through the typefaces."""
     rough, close = [], []
+    pyramid: Pyramid = (np.empty(0, np.uint8),)
     for number, shot in enumerate(shots):
-        pyramid = build_pyramid(shot.pixels)
+        if shot.pixels is not pyramid[0]:
+            pyramid = build_pyramid(shot.pixels)
         for row in shot.rows:
             part = row_examples(pyramid, row, CLOSE, 2, rng)
             part.classes[: len(row.text)] += CLASSES * TYPEFACES.index(shot.typeface)
@@ -67,7 +69,7 @@ def mine_false_characters(spotter: Spotter, patterns: Iterable[Pixels]) -> Examp
 def fit_spotter(examples: Examples, rng: Generator, epochs: int) -> Spotter:
     whitening = fit_whitening(examples.windows[::8])
     start = zeros(CLASSES + 1, WINDOW.size)
-    inputs, classes = _whitened(examples, whitening), _outputs(examples, start)
+    inputs, classes = _whitened(examples, whitening), output_classes(examples, start)
     fitted = fit_softmax(inputs, classes, start, rng, epochs=epochs, rate=0.02, pull=2e-5)
     ends = [
         fit_ridge(examples.windows[classes == c], examples.ends[classes == c], 0.01)
@@ -82,7 +84,7 @@ def fit_classifier(examples: Examples, rng: Generator, epochs: int) -> PairClass
     start = zeros(OUTPUTS, WINDOW.size + PAIRS)
     fitted = fit_softmax(
         _whitened(examples, whitening),
-        _outputs(examples, start),
+        output_classes(examples, start),
         start,
         rng,
         epochs=epochs,
@@ -104,5 +106,5 @@ def _whitened(examples: Examples, whitening: Linear) -> Floats:
     )
 
 
-def _outputs(examples: Examples, model: Linear) -> Ints:
+def output_classes(examples: Examples, model: Linear) -> Ints:
     return np.where(examples.classes == NO_CHARACTER, len(model.bias) - 1, examples.classes)

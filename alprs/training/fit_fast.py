@@ -1,4 +1,4 @@
-"""Builds the fast method's model from `templates/`, or adapts the shipped one to labelled photos."""
+"""Builds the fast method's model from `templates/`, or adapts the shipped one to photos."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 from rich.console import Console
-from rich.progress import track
 
 from alprs.arrays import Pixels
 from alprs.classify.pairs import PairClassifier
@@ -14,9 +13,10 @@ from alprs.datasets.samples import Sample
 from alprs.layouts import Region, builtin_regions, load_region
 from alprs.locate.sift import SiftSettings
 from alprs.locate.templates import describe_templates, load_templates
-from alprs.methods.fast.model import FastModel, save_model
+from alprs.methods.fast.model import FastModel, load_model, save_model
 from alprs.methods.fast.sighting import Spotter
 from alprs.methods.fast.trial import RowReader
+from alprs.training.adapt import adapt
 from alprs.training.examples import empty_examples, join_examples
 from alprs.training.fit_classifiers import (
     cut_examples,
@@ -28,7 +28,8 @@ from alprs.training.fit_classifiers import (
 from alprs.training.fit_judge import fit_judge, try_pictures
 from alprs.training.lookalikes import render_lettering, render_pattern
 from alprs.training.plates import random_text
-from alprs.training.shots import any_text, random_layout, shoot_lookalike, shoot_plate
+from alprs.training.progress import counted
+from alprs.training.shots import random_shots, shoot_lookalike, shoot_plate
 
 SEED = 2013
 PLATES = 60_000
@@ -37,9 +38,8 @@ PLATES = 60_000
 def train(samples: Sequence[Sample], region: Region, out: Path) -> None:
     """Write a model folder that serves every region. `region` is that of the samples' plates."""
     if samples:
-        from alprs.training.adapt import adapt
-
-        adapt(samples, region, out)
+        model, used = adapt(load_model(), samples, region, np.random.default_rng(SEED))
+        save_model(out, model, {"seed": SEED, "adapted_to_plates": used})
     else:
         save_model(out, fit_model(PLATES), {"seed": SEED, "rendered_plates": PLATES})
 
@@ -61,8 +61,7 @@ def fit_model(plates: int) -> FastModel:
 
 
 def fit_classifiers(plates: int, rng: Generator) -> tuple[Spotter, PairClassifier]:
-    layouts = (random_layout(rng) for _ in _count(plates, "Rendering plates"))
-    rough, close = cut_examples((shoot_plate(x, any_text(x, rng), rng) for x in layouts), rng)
+    rough, close = cut_examples(random_shots(plates, rng), rng)
     patterns = proposed_frames(_patterns(plates // 16, rng), 2)
     empty = join_examples([empty_examples(*proposed, 4, rng) for proposed in patterns])
     draft = fit_spotter(join_examples([rough, empty]), rng, epochs=2)
@@ -75,22 +74,20 @@ def fit_classifiers(plates: int, rng: Generator) -> tuple[Spotter, PairClassifie
 
 
 def _patterns(count: int, rng: Generator) -> Iterator[Pixels]:
-    return (shoot_lookalike(render_pattern(rng), rng) for _ in _count(count, "Rendering patterns"))
+    return (
+        shoot_lookalike(render_pattern(rng), rng)
+        for _ in counted(range(count), "Rendering patterns")
+    )
 
 
 def _plates_and_lookalikes(
     region: Region, count: int, rng: Generator
 ) -> Iterator[tuple[Pixels, str]]:
-    weights = np.sqrt(
-        [layout.weight * (4 if layout.free_spacing else 1) for layout in region.layouts]
-    )
-    for _ in _count(count, f"Trying the reader ({region.name})"):
+    # A free layout stands for the plates of many countries.
+    weights = np.sqrt([x.weight * (4 if x.free_spacing else 1) for x in region.layouts])
+    for _ in counted(range(count), f"Trying the reader ({region.name})"):
         layout = region.layouts[rng.choice(len(weights), p=weights / weights.sum())]
         text = random_text(layout, rng)
         yield shoot_plate(layout, text, rng).pixels, text
         yield shoot_lookalike(render_lettering(rng), rng), ""
         yield shoot_lookalike(render_pattern(rng), rng), ""
-
-
-def _count(count: int, description: str) -> Iterator[int]:
-    yield from track(range(count), description, console=Console(stderr=True), transient=True)

@@ -68,7 +68,7 @@ def render_plate(
         boxes.append(Box(left, top, glyph.shape[1], character_height))
 
     paper, paint = choose_colours(layout, rng)
-    pixels = np.empty((height, width, 3), np.uint8)
+    pixels: Pixels = np.empty((height, width, 3), np.uint8)
     cv2.rectangle(pixels, (0, 0), (width, height), paper, cv2.FILLED)
     add_fittings(pixels, layout, boxes, pitch * scale, paint, rng)
     coverage = _reweighted(_bent(ink, character_height, rng), character_height, rng)
@@ -97,7 +97,7 @@ def _character_centres(layout: Layout, advances: Floats, rng: Generator) -> tupl
             for x in row
         ]
     )
-    centres += (layout.text_offset_x, layout.text_offset_y) + rng.normal(0, 1.5, 2)
+    centres += rng.normal((layout.text_offset_x, layout.text_offset_y), 1.5)
     centres[:, 0] += rng.normal(0, rng.uniform(0.005, 0.04) * layout.pitch, len(centres))
     return centres, layout.pitch * stretch
 

@@ -44,7 +44,7 @@ def render_sample() -> Pixels:
     place_plate(photo, plate, np.array([(282, 350), (519, 353), (518, 430), (281, 427)]))
     grain = 2.5 * smooth_noise(photo.shape, 1.5, rng) + 5 * smooth_noise(photo.shape, 160, rng)
     soft = cv2.GaussianBlur(photo, (0, 0), 0.8) + grain[..., None]
-    return np.clip(soft, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(soft, 0, 255), np.uint8)
 
 
 if __name__ == "__main__":

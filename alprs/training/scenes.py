@@ -17,7 +17,7 @@ def render_background(width: int, height: int, rng: Generator) -> Pixels:
     """BGR clutter of the kinds found on and around cars: panels, edges, lamps and grilles."""
     shade = smooth_noise((height, width), max(width, height) / 3, rng)
     base = np.clip(rng.uniform(30, 190) + 25 * shade, 0, 255).astype(np.uint8)
-    pixels = cv2.cvtColor(base, cv2.COLOR_GRAY2BGR)
+    pixels: Pixels = cv2.cvtColor(base, cv2.COLOR_GRAY2BGR)
     for _ in range(rng.integers(3, 14)):
         colour = np.clip(rng.uniform(0, 230) + rng.normal(0, 14, 3), 0, 255).tolist()
         x, y, w, h = (rng.random(4) * (width, height, width / 2, height / 3)).astype(int).tolist()

@@ -1,5 +1,6 @@
 """Small grey photos of rendered plates and of their look-alikes, with the truth about each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, pairwise
@@ -15,6 +16,7 @@ from alprs.segment.strip import Frame
 from alprs.training import lookalikes
 from alprs.training.camera import degrade
 from alprs.training.plates import RenderedPlate, render_plate
+from alprs.training.progress import counted
 from alprs.training.scenes import (
     place_plate,
     plate_homography,
@@ -45,12 +47,18 @@ def _layouts() -> tuple[tuple[Layout, ...], Floats]:
     return brazil + europe, weights / weights.sum()
 
 
-def random_layout(rng: Generator) -> Layout:
+def random_shots(count: int, rng: Generator) -> Iterator[Shot]:
+    for _ in counted(range(count), "Rendering plates"):
+        layout = _random_layout(rng)
+        yield shoot_plate(layout, _any_text(layout, rng), rng)
+
+
+def _random_layout(rng: Generator) -> Layout:
     layouts, shares = _layouts()
     return layouts[rng.choice(len(layouts), p=shares)]
 
 
-def any_text(layout: Layout, rng: Generator) -> str:
+def _any_text(layout: Layout, rng: Generator) -> str:
     """Any character anywhere, so that a classifier cannot learn a class from its neighbours."""
     return "".join(rng.choice(list(ALPHABET), rng.choice(layout.lengths), p=CLASS_SHARES))
 

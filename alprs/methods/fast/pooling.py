@@ -32,7 +32,7 @@ def _pooled(readings: Sequence[Judged]) -> Plate:
     total = sum(plateness**3 for _, plateness in readings)
     texts: dict[str, float] = defaultdict(float)
     for plate, plateness in readings:
-        for text in (plate, *plate.candidates):
+        for text in plate.readings:
             texts[text.text] += text.confidence * plateness**3 / total
     best = max((plate for plate, _ in readings), key=lambda plate: texts[plate.text])
     confidence = min(texts.pop(best.text), 1.0)

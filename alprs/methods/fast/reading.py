@@ -85,11 +85,6 @@ class Reading:
     def text(self) -> str:
         return "".join([ALPHABET[index] for index in self.probabilities.argmax(axis=1).tolist()])
 
-    def strip_xs(self, row: int = -1) -> Floats:
-        """The centres of a row's characters, in pixels of its strip."""
-        strip, cells = self.sightings[row].strip, self.sightings[row].cells
-        return (cells.centres(self.places[row]) - strip.start) * strip.scale.pitch
-
 
 def read_rows(
     sightings: tuple[Sighting, ...], namings: Sequence[Naming], grammars: Sequence[Grammar]

@@ -51,6 +51,10 @@ class Sighting:
     """About how many characters the run holds for sure."""
     correction: Correction
 
+    def strip_xs(self, places: Ints) -> Floats:
+        """The centres of those windows, in pixels of the strip."""
+        return (self.cells.centres(places) - self.strip.start) * self.strip.scale.pitch
+
 
 def sight_row(pyramid: Pyramid, frame: Frame, spotter: Spotter, longest: float) -> list[Sighting]:
     """Every look, the best one last. `longest` is the longest row expected, in pitches."""

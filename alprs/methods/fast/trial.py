@@ -45,7 +45,8 @@ class RowReader:
             look = looks[-1]
             above, below = (self._sight_other_row(pyramid, look, side) for side in (-1, 1))
         with clock.stage("classify"):
-            stacks = [(look,)] if look.strength >= _ENOUGH * self._shortest else []
+            stacks: list[tuple[Sighting, ...]] = []
+            stacks += [(look,)] if look.strength >= _ENOUGH * self._shortest else []
             stacks += [(above[-1], look)] if self._is_half(above) else []
             stacks += [(look, below[-1])] if self._is_half(below) else []
             readings = []

@@ -36,29 +36,23 @@ def judge_reading(reading: Reading, clues: Clues, judge: Linear, finder: DigitFi
     on_clues = odds / (1 + odds)
     if not DOUBTFUL[0] < on_clues < DOUBTFUL[1]:
         return Verdict(clues, on_clues, on_clues)
-    search = _search_last_row(reading, finder)
-    confirmed = _count_confirmed(reading, search, finder)
+    search, confirmed = confirm_digits(reading, finder)
     odds *= SIFT_ODDS[min(confirmed, 2)]
     return Verdict(clues, on_clues, odds / (1 + odds), search, confirmed)
 
 
-def _search_last_row(reading: Reading, finder: DigitFinder) -> DigitSearch:
-    look, xs = reading.sightings[-1], reading.strip_xs()
+def confirm_digits(reading: Reading, finder: DigitFinder) -> tuple[DigitSearch, int]:
+    """Match the templates in the reading's last row, and count the digits that they bear out."""
+    look = reading.sightings[-1]
+    scale, xs = look.strip.scale, look.strip_xs(reading.places[-1])
+    left = max(0, round(xs[0]) - scale.pitch)
+    patch = look.strip.pixels[:, left : round(xs[-1]) + scale.pitch]
     gain = 160 / max(look.levels.light_mean - look.levels.dark_mean, 1)
-    patch = look.strip.pixels[:, _patch_left(reading) : round(xs[-1] + look.strip.scale.pitch)]
-    return finder.search(cv2.addWeighted(patch, gain, patch, 0, 40 - gain * look.levels.dark_mean))
-
-
-def _patch_left(reading: Reading) -> int:
-    return max(0, round(reading.strip_xs()[0]) - reading.sightings[-1].strip.scale.pitch)
-
-
-def _count_confirmed(reading: Reading, search: DigitSearch, finder: DigitFinder) -> int:
-    """The read digits on which the paper's three inliers of that digit's templates agree."""
-    scale, xs = reading.sightings[-1].strip.scale, reading.strip_xs() - _patch_left(reading)
+    stretched = cv2.addWeighted(patch, gain, patch, 0, 40 - gain * look.levels.dark_mean)
+    search = finder.search(stretched)
     text, confirmed = reading.text[-len(xs) :], set()
     for digit in search.digits:
-        off = np.hypot(xs - digit.centre_xy[0], scale.height / 2 - digit.centre_xy[1])
+        off = np.hypot(xs - left - digit.centre_xy[0], scale.height / 2 - digit.centre_xy[1])
         voted = finder.templates.digits[search.votes.templates[digit.members]]
         if (
             off.min() < 0.35 * scale.pitch
@@ -66,4 +60,4 @@ def _count_confirmed(reading: Reading, search: DigitSearch, finder: DigitFinder)
             and (voted == ALPHABET.index(text[off.argmin()])).sum() >= MIN_INLIERS
         ):
             confirmed.add(off.argmin())
-    return len(confirmed)
+    return search, len(confirmed)
