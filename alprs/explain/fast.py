@@ -33,7 +33,8 @@ _CLUE_NAMES = {
     "doubt": "Doubt about the characters",
     "spotter_fit": "The two classifiers agree",
     "side_rim": "A rim left and right",
-    "level_rim": "A rim above and below",
+    "weaker_rim": "A rim both above and below",
+    "stronger_rim": "A rim above or below",
 }
 
 

@@ -84,9 +84,9 @@ def _density(search: DigitSearch, templates: TemplateFeatures, confirmed: int | 
     header = "Peak at x", "Inliers", "Most are for the digit", "Inliers for it"
     return Step(
         "Density and inliers",
-        "Each kept match votes for the spot where its digit's centre would lie, and a square window "
-        f"counts the votes. Those of a peak are its inliers, in blue. {MIN_INLIERS} inliers for "
-        "the digit that was read at that place confirm it.",
+        "Each kept match votes for the spot where its digit's centre would lie, and a square "
+        f"window counts the votes. Those of a peak are its inliers, in blue. {MIN_INLIERS} inliers "
+        "for the digit that was read at that place confirm it.",
         numbers if confirmed is None else numbers | {"digits confirmed": confirmed},
         [density_figure(search.patch, search.votes, density, Window(), *marks)],
         [Table("The peaks", header, rows)] if rows else [],

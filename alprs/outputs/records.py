@@ -57,7 +57,7 @@ def openalpr_record(
     }
 
 
-def _openalpr_reading(reading: Plate | Candidate) -> dict[str, Any]:
+def _openalpr_reading(reading: Candidate) -> dict[str, Any]:
     confidence = round(100 * float(reading.confidence), 2)
     return {"plate": reading.text, "confidence": confidence, "matches_template": 1}
 

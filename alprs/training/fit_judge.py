@@ -12,7 +12,7 @@ from alprs.timing import StageClock
 from alprs.training.fit_classifiers import proposed_frames
 from alprs.training.regression import fit_logistic
 
-_LOOKALIKE_WEIGHT = 3.0
+_LOOKALIKE_WEIGHT = 1.5
 """A street shows more signs than plates."""
 
 Case = tuple[Clues, bool]

@@ -1,5 +1,6 @@
 """Grey pictures of what is not a plate but draws a reader's eye: patterns and lettering."""
 
+import re
 import string
 
 import cv2
@@ -28,10 +29,12 @@ def render_lettering(rng: Generator) -> Pixels:
     """Ink coverage of a sign, a badge, a telephone number or a time stamp."""
     ink = np.zeros(_SHAPE, np.uint8)
     spacing = UNIT * rng.uniform(1.15, 1.48)
-    for line in (0, -1, 1)[: rng.choice((1, 1, 2, 3))]:
-        text, baseline = _random_words(rng), round(2.5 * UNIT + line * spacing)
+    texts = [_random_words(rng) for _ in range(rng.choice((1, 1, 2, 3)))]
+    for line, text in zip((0, -1, 1), texts, strict=False):
+        baseline = round(2.5 * UNIT + line * spacing)
         (_write_in_plate_glyphs if rng.random() < 0.4 else _write)(ink, text, baseline, rng)
-    if rng.random() < 0.3:
+    # Letters and digits together in a frame would be a plate.
+    if rng.random() < 0.4 and not (re.search("[A-Z]", texts[0]) and re.search(r"\d", texts[0])):
         x, _, width, _ = cv2.boundingRect(ink)
         pad = round(UNIT * rng.uniform(0.3, 1))
         corners = (x - pad, round(1.5 * UNIT) - pad), (x + width + pad, round(2.5 * UNIT) + pad)
@@ -44,11 +47,14 @@ def _random_words(rng: Generator) -> str:
         return "".join(rng.choice(list(symbols), rng.integers(low, high + 1)))
 
     capitals = string.ascii_uppercase + "AAEEEIIOOOSSTNRL"  # about as words have them
-    kind = rng.integers(8)
+    kind = rng.integers(10)
     if kind == 0:
         return str(rng.choice(list("-:/. "))).join(draw(string.digits, 2, 4) for _ in range(3))
     if kind == 1:
         return f"{draw(string.digits, 3, 5)}{rng.choice(['', ' ', '-'])}{draw(string.digits, 4, 4)}"
+    if kind > 7:  # an address, a price or a model's name
+        before, after = (f"{draw(capitals, 1, 3)} " * rng.integers(2) for _ in "ba")
+        return f"{before}{draw(capitals, 2, 3)} {draw(string.digits, 3, 4)} {after}"
     words = " ".join(draw(capitals, 2, 9) for _ in range(rng.integers(1, 4)))
     return words.title() if kind < 4 else words
 

@@ -42,6 +42,12 @@ def shapes():
     return pixels
 
 
+def sign():
+    pixels = np.full((140, 420), 200, np.uint8)
+    cv2.putText(pixels, "PADARIAS", (70, 85), 30, cv2.FontFace("sans"), 44, 600)
+    return pixels
+
+
 def covered():
     pixels = CROP.copy()
     pixels[52:102, 205:272] = np.median(CROP[52:102, 60:270])
@@ -98,12 +104,30 @@ def test_the_papers_page_shows_the_values_of_the_run(page):
     assert "1,234.5 ms" in section(page, "Time").inner_text()
 
 
+def test_the_fast_page_shows_the_values_of_the_run(page):
+    analysis = reader("fast").analyse(CROP)
+    found = analysis.findings
+    look = next(attempt for attempt in found.attempts if attempt.plate).trial.looks[-1]
+    page.set_content(render_analysis(reader("fast"), analysis, "crop"))
+    assert number(page, "Proposed rows", "tried") == len(found.attempts)
+    assert number(page, "Otsu", "threshold") == look.levels.threshold
+    assert number(page, "Cut characters", "windows") == len(look.cells)
+    assert (
+        "".join(section(page, "Transitions").locator(".heading").all_inner_texts()[:7]) == "ABC1234"
+    )
+    assert "skipped SIFT" in section(page, "keypoints").inner_text()
+    assert number(page, "Density", "digits confirmed") >= 2
+
+
 @pytest.mark.parametrize(
     ("method", "pixels", "step", "cause"),
     [
         ("paper", np.zeros((40, 60), np.uint8), "keypoints", "no keypoint"),
         ("paper", shapes(), "Scan", "no row of dark characters"),
         ("paper", covered(), "Layout", "needs 7 characters, and the cut gave 5"),
+        ("fast", np.zeros((40, 60), np.uint8), "Proposed rows", "Nothing in the photo lines up"),
+        ("fast", CROP[:, :130], "Cut characters", "too few for any layout"),
+        ("fast", sign(), "Plate or not", "its chance of being a plate is below"),
     ],
 )
 def test_a_miss_names_its_step_and_cause(page, method, pixels, step, cause):

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from alprs.resources import SAMPLE_PHOTO
 from tests.browser import browser, page  # noqa: F401
@@ -45,11 +46,11 @@ def test_a_dropped_photo_is_outlined_and_explained(server, tab):
 
     tab.get_by_text("Explain the steps").click()
     steps = tab.frame_locator("#steps")
-    steps.locator("img").last.wait_for()
+    steps.locator("figure svg").last.wait_for()
     assert "ABC1234" in (text := steps.locator("main").inner_text())
     assert name in text
     steps.get_by_role("link").last.click()
-    tab.frames[1].wait_for_url("blob:**#*")
+    expect(steps.locator("section").last).to_be_in_viewport()
 
 
 def test_other_formats_no_plate_and_bad_files(server, tab):

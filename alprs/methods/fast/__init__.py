@@ -22,7 +22,7 @@ _LEAST_ROWS = 40
 
 class FastMethod:
     needs_colour = False
-    default_min_confidence = 0.25
+    default_min_confidence = 0.2
 
     def __init__(self, region: Region, model: FastModel) -> None:
         self._model = model

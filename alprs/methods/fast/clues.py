@@ -10,10 +10,9 @@ from alprs.classify.classes import CLASSES
 from alprs.layouts import ALPHABET
 from alprs.locate.pyramid import Pyramid
 from alprs.methods.fast.reading import Reading
-from alprs.segment.otsu import otsu
 from alprs.segment.strip import StripScale, cut_strip
 
-_CLEAR_RIM = 0.8
+_CLEAR_RIM = 0.4
 _RIM_SCALE = StripScale(8, 10, 28)
 _ONE_LIKE = [ALPHABET.index(c) for c in "1I"]
 _UNLIKE_LETTERS = [ALPHABET.index(c) for c in "23456789"]
@@ -44,8 +43,9 @@ class Clues(NamedTuple):
     spotter_fit: float
     """How far the spotter agrees with it."""
     side_rim: float
-    level_rim: float
-    """How clearly the paper ends left and right, and above and below, where a plate's would."""
+    weaker_rim: float
+    stronger_rim: float
+    """How clearly the paper ends where a plate's would: on both sides, and above and below."""
 
 
 def gather_clues(reading: Reading, pyramid: Pyramid) -> Clues:
@@ -81,7 +81,7 @@ def gather_clues(reading: Reading, pyramid: Pyramid) -> Clues:
     )
 
 
-def _rims(reading: Reading, pyramid: Pyramid) -> tuple[float, float]:
+def _rims(reading: Reading, pyramid: Pyramid) -> tuple[float, float, float]:
     """Beyond the characters, the grey level of a sign stays that of its paper."""
     look = reading.sightings[-1]
     first, last = look.cells.centres(reading.places[-1][[0, -1]]).tolist()
@@ -91,11 +91,14 @@ def _rims(reading: Reading, pyramid: Pyramid) -> tuple[float, float]:
     x, y = frame.project(np.array([(-2.2, 0), (frame.span + 2.2, 0), (0, -1.8), (0, 1.4)])).T
     height, width = pyramid[0].shape
     if ((x < 0) | (x > width) | (y < 0) | (y > height)).all():
-        return _CLEAR_RIM, _CLEAR_RIM  # someone has cropped the picture to it
-    strip = cut_strip(pyramid, replace(frame, shaded=False), _RIM_SCALE, 2.25)
-    pixels, levels = strip.pixels, otsu(strip.characters) if frame.shaded else look.levels
-    columns, lines = pixels[10:18].mean(axis=0), pixels[:, 18:-18].mean(axis=1)
-    paper, ink = levels.light_mean, levels.dark_mean
-    sides = np.array([columns[:13], columns[-13:]]), np.array([lines[:9], lines[-9:]])
-    side, level = (np.abs(s - paper).max(axis=1).min() / max(paper - ink, 1) for s in sides)
-    return min(float(side), _CLEAR_RIM), min(float(level), _CLEAR_RIM)
+        return 1, 1, 1  # someone has cropped the picture to it
+    pixels = cut_strip(pyramid, replace(frame, shaded=False), _RIM_SCALE, 2.25).pixels
+    text = np.sort(pixels[9:19, 14:-14], axis=None).astype(np.float32)
+    ink, paper = text[len(text) // 8], text[-len(text) // 12]
+    off_paper = np.abs(pixels - paper) / max(paper - ink, 1)
+    # A rim runs all the way, where another line of text has paper between its strokes.
+    along = np.sort(off_paper[:, 18:-18], axis=1)
+    columns, lines = np.sort(off_paper[8:20], axis=0)[2], along[:, along.shape[1] // 5]
+    parts = columns[:13], columns[-13:], lines[:9], lines[-9:]
+    left, right, above, below = (math.tanh(part.max() / _CLEAR_RIM) for part in parts)
+    return min(left, right), min(above, below), max(above, below)
