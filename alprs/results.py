@@ -39,6 +39,9 @@ class Box(NamedTuple):
         right, bottom = self.x + self.w, self.y + self.h
         return (self.x, self.y), (right, self.y), (right, bottom), (self.x, bottom)
 
+    def holds(self, point: Point) -> bool:
+        return 0 <= point[0] - self.x <= self.w and 0 <= point[1] - self.y <= self.h
+
     def intersection(self, other: Box) -> Box:
         """The common part; it has no area when the boxes are apart."""
         left, top = max(self.x, other.x), max(self.y, other.y)

@@ -20,7 +20,7 @@ from alprs.datasets import Sample
 from alprs.evaluation.tables import markdown_table
 from alprs.images import ImageInput, load_image
 from alprs.locate.activity import Activity
-from alprs.locate.rows import THRESHOLDS, Row, propose_rows
+from alprs.locate.rows import SWEEPS, Row, propose_rows
 from alprs.methods.fast.naming import Naming, name_windows
 from alprs.methods.fast.sighting import Sighting
 from alprs.methods.fast.verdict import Verdict
@@ -65,7 +65,7 @@ def _cut_first(look: Sighting, classifier: PairClassifier) -> Naming:
     return naming
 
 
-def _all_tiles(_: Pixels, activity: Activity) -> Flags:
+def _all_tiles(_: Pixels, activity: Activity, __: float) -> Flags:
     return np.ones(activity.salience.shape, np.bool_)
 
 
@@ -80,7 +80,7 @@ VARIANTS: dict[str, Mapping[str, Any]] = {
     "that SIFT search alone finds rows": {f"{_FAST}.propose_rows": _nothing} | _NO_BANDS,
     "every tile searched": {"alprs.locate.rows.searched_tiles": _all_tiles},
     "no other views, bands or second threshold": _NO_BANDS
-    | {f"{_FAST}.propose_rows": _rows_where(lambda _, threshold: threshold is THRESHOLDS[0])},
+    | {f"{_FAST}.propose_rows": _rows_where(lambda _, sweep: sweep is SWEEPS[0])},
     "dark characters only": {
         f"{_FAST}.propose_rows": _rows_where(lambda row, _: not row.light),
         **_NO_BANDS,

@@ -10,7 +10,14 @@ from alprs.locate.activity import Activity, measure_activity
 from alprs.locate.blobs import LocalThreshold, find_blobs
 from alprs.locate.pyramid import Pyramid
 
-THRESHOLDS = LocalThreshold(4, 0.25), LocalThreshold(7, 0.6)
+
+class Sweep(NamedTuple):
+    threshold: LocalThreshold
+    reach: float
+    """How much of each level is searched, where 1 is the usual share."""
+
+
+SWEEPS = Sweep(LocalThreshold(4, 0.25), 1), Sweep(LocalThreshold(7, 0.6), 0.4)
 """The second parts characters that the first joins to each other or to the rim."""
 
 _GOOD_MERIT, _MOST_ROWS = 2.8, 2000
@@ -37,19 +44,19 @@ def measure_pyramid(pyramid: Pyramid) -> tuple[Activity, ...]:
     return tuple(map(measure_activity, pyramid))
 
 
-def searched_tiles(pixels: Pixels, activity: Activity) -> Flags:
+def searched_tiles(pixels: Pixels, activity: Activity, reach: float = 1) -> Flags:
     """All of a small level, and little more than a tenth of a large one."""
-    return activity.busiest(60_000 + 0.09 * pixels.size)
+    return activity.busiest(reach * (60_000 + 0.09 * pixels.size))
 
 
 def propose_rows(
-    pyramid: Pyramid, activity: tuple[Activity, ...], threshold: LocalThreshold, least: int
+    pyramid: Pyramid, activity: tuple[Activity, ...], sweep: Sweep, least: int
 ) -> list[Row]:
     """The good rows of all levels and both polarities, best first; if few, the `least` best."""
     tables = []
     for level, (pixels, busy) in enumerate(zip(pyramid, activity, strict=True)):
-        tiles = searched_tiles(pixels, busy)
-        table = chains.find_chains(find_blobs(pixels, busy.contrast, tiles, threshold))
+        tiles = searched_tiles(pixels, busy, sweep.reach)
+        table = chains.find_chains(find_blobs(pixels, busy.contrast, tiles, sweep.threshold))
         # Tiny blobs line up by chance far more often.
         table[:, chains.MERIT] *= np.minimum(1, 0.3 + table[:, chains.SIZE] / 20)
         table[:, _IN_PIXELS] *= 2**level

@@ -12,7 +12,7 @@ from alprs.classify.linear import Linear
 from alprs.classify.pairs import COMPONENTS, OUTPUTS, PAIRS, PairClassifier, with_pairs
 from alprs.layouts import TYPEFACES
 from alprs.locate.pyramid import Pyramid, build_pyramid
-from alprs.locate.rows import THRESHOLDS, measure_pyramid, propose_rows
+from alprs.locate.rows import SWEEPS, measure_pyramid, propose_rows
 from alprs.methods.fast.sighting import WINDOW, Spotter, sight_row
 from alprs.segment.alignment import EndFinder
 from alprs.segment.strip import Frame, remove_slant
@@ -56,7 +56,7 @@ def cut_examples(shots: Iterable[Shot], rng: Generator) -> tuple[Examples, Examp
 def proposed_frames(pictures: Iterable[Pixels], each: int) -> Iterator[tuple[Pyramid, Frame]]:
     for pixels in pictures:
         pyramid = build_pyramid(pixels)
-        for row in propose_rows(pyramid, measure_pyramid(pyramid), THRESHOLDS[0], each)[:each]:
+        for row in propose_rows(pyramid, measure_pyramid(pyramid), SWEEPS[0], each)[:each]:
             yield pyramid, remove_slant(pyramid, row)
 
 

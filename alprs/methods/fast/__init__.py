@@ -10,7 +10,7 @@ from alprs.locate.digits import DigitFinder
 from alprs.locate.patches import busiest_patches
 from alprs.locate.pyramid import Pyramid, build_pyramid
 from alprs.locate.rescue import Rescue, rescue_row
-from alprs.locate.rows import THRESHOLDS, measure_pyramid, other_views, propose_rows
+from alprs.locate.rows import SWEEPS, measure_pyramid, other_views, propose_rows
 from alprs.methods.fast.findings import FastFindings
 from alprs.methods.fast.model import SHIPPED_MODEL, FastModel, load_model
 from alprs.methods.fast.search import Search
@@ -33,10 +33,10 @@ class FastMethod:
         with clock.stage("propose"):
             pyramid = build_pyramid(pixels)
             activity = measure_pyramid(pyramid)
-            rows = propose_rows(pyramid, activity, THRESHOLDS[0], _LEAST_ROWS)
+            rows = propose_rows(pyramid, activity, SWEEPS[0], _LEAST_ROWS)
         search = Search(self._reader, self._model.judge, self._finder, pyramid, clock)
         search.try_rows(rows, "blobs", effort=3)
-        search.try_rows(search.doubtful_rows(), "even light", effort=0.7)
+        search.try_rows(search.doubtful_rows(), "even light", effort=0.3)
         rescue = None if search.found else self._search_harder(search, pyramid, activity, clock)
         attempts, plates = tuple(search.attempts), search.plates()
         return FastFindings(self._model, pyramid, activity, tuple(rows), attempts, rescue, plates)
@@ -46,7 +46,7 @@ class FastMethod:
     ) -> Rescue | None:
         """Other ways to a row, the cheapest first, until one gives a plate."""
         views = [view for row in search.doubtful_rows() for view in other_views(row)]
-        if search.try_rows(views, "other view", effort=1):
+        if search.try_rows(views, "other view", effort=0.6):
             return None
         with clock.stage("propose"):
             patches = busiest_patches(pyramid, activity, 2)
@@ -54,8 +54,10 @@ class FastMethod:
         if search.try_rows(bands, "band", effort=4):
             return None
         with clock.stage("propose"):
-            rows = propose_rows(pyramid, activity, THRESHOLDS[1], _LEAST_ROWS)
-        if search.try_rows(rows, "second threshold", effort=1.2):
+            rows = propose_rows(pyramid, activity, SWEEPS[1], _LEAST_ROWS)
+        if search.try_rows(rows, "second threshold", effort=0.6) or search.has_seen(
+            patches[0].area
+        ):
             return None
         with clock.stage("sift"):
             rescue = rescue_row(patches[0], self._finder)

@@ -69,9 +69,21 @@ class Search:
         return self.found
 
     def doubtful_rows(self) -> list[Row]:
-        """Those worth another try: the ones that gave a plate, or else the promising ones."""
+        """Those worth another try: the ones that gave a plate, or else the promising ones.
+
+        Lettering that was seen whole and ruled out will be no plate the second time either.
+        """
         read = [a.row for a in self.attempts if a.plate and a.plate.confidence >= _FOUND]
-        return read or [a.row for a in self.attempts if a.row.merit >= _PROMISING]
+        return read or [
+            attempt.row
+            for attempt in self.attempts
+            if attempt.row.merit >= _PROMISING and (attempt.plate or not _is_legible(attempt))
+        ]
+
+    def has_seen(self, area: Box) -> bool:
+        """Whether legible lettering in that part of the photo has been judged."""
+        rows = (attempt.row for attempt in self.attempts if _is_legible(attempt))
+        return any(area.holds((row.x, row.y)) for row in rows)
 
     def plates(self) -> tuple[Plate, ...]:
         return pool_readings(
@@ -109,8 +121,11 @@ class Search:
         )
 
 
+def _is_legible(attempt: Attempt) -> bool:
+    return attempt.trial.looks[-1].strength >= max(0.7 * attempt.row.blobs, 3)
+
+
 def _lies_on(row: Row, plate: Plate) -> bool:
-    x, y, w, h = plate.box
-    if not (x <= row.x <= x + w and y <= row.y <= y + h):
+    if not plate.box.holds((row.x, row.y)):
         return False
     return cv2.pointPolygonTest(np.array(plate.corners, np.float32), (row.x, row.y), False) >= 0

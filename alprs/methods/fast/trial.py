@@ -63,7 +63,7 @@ class RowReader:
         return 0.55 * min(self._halves) <= looks[-1].strength <= max(self._halves) + 1.3
 
     def _sight_other_row(self, pyramid: Pyramid, look: Sighting, side: int) -> list[Sighting]:
-        if not self._is_half([look]):
+        if not self._is_half([look]) or look.strength < 0.7 * min(self._halves):
             return []
         frame = look.correction.frame
         shift = np.array([[1, 0, 0], [0, 1, side * self._row_pitch], [0, 0, 1]])

@@ -125,7 +125,17 @@ def test_clutter_gives_no_plate_and_bounded_work(kind, region):
 
 
 @pytest.mark.parametrize(
-    "words", ["PADARIA", "TRANSPORTES", "3456-7890", "2024-03-17 12:45:08", "TURBO", "CAM 01", "TEL 3456", "RUA 1500"]
+    "words",
+    [
+        "PADARIA",
+        "TRANSPORTES",
+        "3456-7890",
+        "2024-03-17 12:45:08",
+        "TURBO",
+        "CAM 01",
+        "TEL 3456",
+        "RUA 1500",
+    ],
 )
 def test_lettering_is_no_plate(words):
     pixels = np.full((360, 640), 210, np.uint8)
