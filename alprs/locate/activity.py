@@ -23,12 +23,12 @@ class Activity:
 
     def busiest(self, pixel_budget: float) -> Flags:
         """The most salient tiles and their neighbours, about `pixel_budget` pixels in all."""
-        quiet = self.salience.size - int(0.6 * pixel_budget / TILE**2)
-        if quiet <= 0.4 * self.salience.size:
+        quiet = self.salience.size - int(pixel_budget / TILE**2)
+        if quiet <= 0:
             return np.ones(self.salience.shape, np.bool_)
-        cut = np.partition(self.salience.ravel(), quiet)[quiet]
-        busy = (self.salience > cut).view(np.uint8)
-        return cv2.dilate(busy, np.ones((3, 3), np.uint8)).view(np.bool_)
+        nearby = cv2.dilate(self.salience, np.ones((3, 3), np.uint8))
+        chosen: Flags = nearby > np.partition(nearby.ravel(), quiet)[quiet]
+        return chosen
 
 
 def measure_activity(pixels: Pixels) -> Activity:

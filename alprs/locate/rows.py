@@ -45,8 +45,8 @@ def measure_pyramid(pyramid: Pyramid) -> tuple[Activity, ...]:
 
 
 def searched_tiles(pixels: Pixels, activity: Activity, reach: float = 1) -> Flags:
-    """All of a small level, and little more than a tenth of a large one."""
-    return activity.busiest(reach * (60_000 + 0.09 * pixels.size))
+    """All of a small level, and an eighth of a large one."""
+    return activity.busiest(reach * (75_000 + 0.12 * pixels.size))
 
 
 def propose_rows(

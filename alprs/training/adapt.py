@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -95,22 +96,14 @@ def _shot(pixels: Pixels, reading: Reading, text: str) -> Shot:
 
 
 def _refitted(model: FastModel, rough: Examples, close: Examples, rng: Generator) -> FastModel:
+    """Pulled towards the weights that it has, so that a few wrong labels do little harm."""
     spotter, pairs = model.spotter.classifier, model.classifier
-    import os
-
-    RATE, PULL, EP = map(float, os.environ.get("AD", ".003 1e-3 4").split())
-    EP = int(EP)
-    spotter = fit_softmax(
-        rough.windows, output_classes(rough, spotter), spotter, rng, epochs=EP, rate=RATE, pull=PULL
-    )
-    linear = fit_softmax(
+    fit = partial(fit_softmax, rng=rng, epochs=4, rate=0.002, pull=3e-3)
+    spotter = fit(rough.windows, output_classes(rough, spotter), spotter)
+    linear = fit(
         close.windows,
         output_classes(close, pairs.linear),
         pairs.linear,
-        rng,
-        epochs=EP,
-        rate=RATE,
-        pull=PULL,
         expand=lambda windows: with_pairs(windows, pairs.components.scores(windows)),
     )
     return replace(

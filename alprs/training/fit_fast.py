@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 from rich.console import Console
+from threadpoolctl import threadpool_limits
 
 from alprs.arrays import Pixels
 from alprs.classify.pairs import PairClassifier
@@ -37,11 +38,12 @@ PLATES = 60_000
 
 def train(samples: Sequence[Sample], region: Region, out: Path) -> None:
     """Write a model folder that serves every region. `region` is that of the samples' plates."""
-    if samples:
-        model, used = adapt(load_model(), samples, region, np.random.default_rng(SEED))
-        save_model(out, model, {"seed": SEED, "adapted_to_plates": used})
-    else:
-        save_model(out, fit_model(PLATES), {"seed": SEED, "rendered_plates": PLATES})
+    with threadpool_limits(1):  # the order of a sum, and so its rounding, follows the threads
+        if samples:
+            model, used = adapt(load_model(), samples, region, np.random.default_rng(SEED))
+            save_model(out, model, {"seed": SEED, "adapted_to_plates": used})
+        else:
+            save_model(out, fit_model(PLATES), {"seed": SEED, "rendered_plates": PLATES})
 
 
 def fit_model(plates: int) -> FastModel:
