@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -18,7 +19,7 @@ from alprs.classify.cells import Cells, WindowShape, pool_transitions
 from alprs.classify.pairs import PairClassifier
 from alprs.datasets import Sample
 from alprs.evaluation.tables import markdown_table
-from alprs.images import ImageInput, load_image
+from alprs.images import ImageInput
 from alprs.locate.activity import Activity
 from alprs.locate.rows import SWEEPS, Row, propose_rows
 from alprs.methods.fast.naming import Naming, name_windows
@@ -26,11 +27,10 @@ from alprs.methods.fast.sighting import Sighting
 from alprs.methods.fast.verdict import Verdict
 from alprs.segment.otsu import Otsu, otsu
 from alprs.segment.strip import Frame, Strip
-from benchmarks.rewritten import encode, rewrite
-from benchmarks.sets import NO_PLATE, REGIONS, load_set
+from benchmarks.rewritten import rewrite
+from benchmarks.sets import NO_PLATE, REGIONS, SMALL, load_set, shrunk
 
 CONDITIONS = "1080p-110px", "tilt-left", "oblique", "night", "shadow", "light-on-dark"
-_SMALL = 0.4
 
 
 class _Photo(NamedTuple):
@@ -70,7 +70,7 @@ def _all_tiles(_: Pixels, activity: Activity, __: float) -> Flags:
 
 
 _FAST = "alprs.methods.fast"
-_NO_RESCUE = {f"{_FAST}.rescue_row": lambda *_: type("NoRescue", (), {"row": None})}
+_NO_RESCUE = {f"{_FAST}.rescue_row": lambda *_: SimpleNamespace(row=None)}
 _NO_BANDS = {f"{_FAST}.band_rows": _nothing, f"{_FAST}.other_views": _nothing}
 VARIANTS: dict[str, Mapping[str, Any]] = {
     "`fast`": {},
@@ -114,7 +114,7 @@ def section(data: Path, quick: bool) -> str:
             _Photo(jpeg, "br", (sample.plates[0].text,))
             for _, sample, jpeg in rewrite(sets["br"], CONDITIONS)
         ],
-        "Small": [photo._replace(image=_shrunk(photo.image)) for photo in real["gate"]],
+        "Small": [photo._replace(image=shrunk(photo.image)) for photo in real["gate"]],
     }
     empty = _photos(sets[NO_PLATE], "br") + _photos(sets[NO_PLATE], "eu")
     header = [f"{name}, of {sum(len(p.texts) for p in photos)}" for name, photos in groups.items()]
@@ -132,7 +132,7 @@ def section(data: Path, quick: bool) -> str:
         "Each row changes one part and keeps the shipped weights, so it overstates what a part"
         " that they were fitted with is worth. The counts are whole plates right. Real is every set"
         f" with plates; Rewritten is `br` as {', '.join(CONDITIONS)}; Small is `gate` at"
-        f" {_SMALL:.0%} of its size. False counts the plates on `noplate` under both regions."
+        f" {SMALL:.0%} of its size. False counts the plates on `noplate` under both regions."
         " Times are medians of one pass, with decoding."
     )
     return f"{note}\n\n{markdown_table(rows)}"
@@ -140,11 +140,6 @@ def section(data: Path, quick: bool) -> str:
 
 def _photos(samples: Sequence[Sample], region: str) -> list[_Photo]:
     return [_Photo(s.path, region, tuple(plate.text for plate in s.plates)) for s in samples]
-
-
-def _shrunk(image: ImageInput) -> bytes:
-    small = cv2.resize(load_image(image), None, fx=_SMALL, fy=_SMALL, interpolation=cv2.INTER_AREA)
-    return encode(small)
 
 
 def _read(readers: Mapping[str, Recognizer], photos: Sequence[_Photo]) -> tuple[int, int, float]:

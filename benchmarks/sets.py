@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
+
 from alprs.datasets import Sample, load_dataset
+from alprs.images import ImageInput, load_image
+from benchmarks.rewritten import encode
 
 REGIONS = {
     "br": "br",
@@ -18,7 +22,15 @@ REGIONS = {
 """The sets with plates, and the region that each is read under."""
 NO_PLATE = "noplate"
 QUICK_PHOTOS = 2
+SMALL = 0.4
 
 
 def load_set(data: Path, name: str, quick: bool) -> Sequence[Sample]:
     return load_dataset(data / name).samples[: QUICK_PHOTOS if quick else None]
+
+
+def shrunk(image: ImageInput) -> bytes:
+    """A JPEG file, as a camera with fewer pixels would give it."""
+    return encode(
+        cv2.resize(load_image(image), None, fx=SMALL, fy=SMALL, interpolation=cv2.INTER_AREA)
+    )

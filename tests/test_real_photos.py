@@ -19,7 +19,7 @@ RIGHT = {
     "cbpf": 25,
     "street": 100,
     "carpark": 19,
-    "gate": 240,
+    "gate": 242,
     "moto": 3,
 }
 """Whole plates, as measured."""

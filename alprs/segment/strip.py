@@ -95,7 +95,7 @@ class Strip:
 
 
 def cut_strip(pyramid: Pyramid, frame: Frame, scale: StripScale, margin: float) -> Strip:
-    """The row, from `margin` pitches before its first character's centre to as far past its last."""
+    """The row, with `margin` pitches more beyond the centres of its first and last characters."""
     pitch, height = frame.cell_size()
     shrink = min(pitch / scale.pitch * 1.3, height / scale.character_height * 1.6)
     level = min(int(math.log2(max(1, shrink))), len(pyramid) - 1)

@@ -27,8 +27,20 @@ def degrade(pixels: Pixels, rng: Generator, character_height: float = 24) -> Pix
         soft = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.8, 2.2))
         light += (light - soft) * rng.uniform(0.3, 1.5)
     exposed = np.clip(light, 0, 255).astype(np.uint8)
+    if character_height > 16 and rng.random() < 0.15:
+        exposed = _enlarged_from_less(exposed, rng.uniform(9, 15) / character_height, rng)
     lowest_quality = 15 if contrast > 0.5 and character_height > 16 else 55
     return as_jpeg(exposed, int(rng.integers(lowest_quality, 96)))
+
+
+def _enlarged_from_less(pixels: Pixels, share: float, rng: Generator) -> Pixels:
+    """As a digital zoom leaves a picture."""
+    size = pixels.shape[1], pixels.shape[0]
+    small = cv2.resize(
+        pixels, [round(side * share) + 1 for side in size], interpolation=cv2.INTER_AREA
+    )
+    kind = cv2.INTER_NEAREST_EXACT if rng.random() < 0.3 else cv2.INTER_LINEAR
+    return cv2.resize(as_jpeg(small, int(rng.integers(60, 96))), size, interpolation=kind)
 
 
 def as_jpeg(pixels: Pixels, quality: int) -> Pixels:

@@ -45,7 +45,7 @@ def row_examples(
     pyramid: Pyramid, row: TrueRow, jitter: Jitter, gaps: int, rng: Generator
 ) -> Examples:
     """One window on each character, and up to `gaps` between and beside them."""
-    frame = _misframed(row.frame, jitter, rng)
+    frame = replace(_misframed(row.frame, jitter, rng), shaded=rng.random() < 0.12)
     cells = _cells(pyramid, frame, 3.0)
     from_truth = replace(frame, to_photo=np.linalg.inv(frame.to_photo) @ row.frame.to_photo)
     ends = from_truth.project(np.array([[(u, -0.5), (u, 0.5)] for u in row.centres]))

@@ -70,7 +70,7 @@ def fit_spotter(examples: Examples, rng: Generator, epochs: int) -> Spotter:
     whitening = fit_whitening(examples.windows[::8])
     start = zeros(CLASSES + 1, WINDOW.size)
     inputs, classes = _whitened(examples, whitening), output_classes(examples, start)
-    fitted = fit_softmax(inputs, classes, start, rng, epochs=epochs, rate=0.02, pull=2e-5)
+    fitted = fit_softmax(inputs, classes, start, rng, epochs=epochs, rate=0.02, pull=4e-5)
     ends = [
         fit_ridge(examples.windows[classes == c], examples.ends[classes == c], 0.01)
         for c in range(CLASSES)
@@ -89,7 +89,7 @@ def fit_classifier(examples: Examples, rng: Generator, epochs: int) -> PairClass
         rng,
         epochs=epochs,
         rate=0.01,
-        pull=5e-5,
+        pull=2e-4,
         expand=lambda components: with_pairs(components, components),
     )
     singles = composed(replace(fitted, weights=fitted.weights[:, : WINDOW.size]), whitening)

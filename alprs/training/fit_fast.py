@@ -33,7 +33,7 @@ from alprs.training.progress import counted
 from alprs.training.shots import random_shots, shoot_lookalike, shoot_plate
 
 SEED = 2013
-PLATES = 60_000
+PLATES = 80_000
 
 
 def train(samples: Sequence[Sample], region: Region, out: Path) -> None:

@@ -72,6 +72,12 @@ def render_plate(
     cv2.rectangle(pixels, (0, 0), (width, height), paper, cv2.FILLED)
     add_fittings(pixels, layout, boxes, pitch * scale, paint, rng)
     coverage = _reweighted(_bent(ink, character_height, rng), character_height, rng)
+    if rng.random() < 0.3:
+        pixels = _embossed(pixels, coverage, character_height, rng)
+    if rng.random() < 0.2:  # paint wears off one character sooner than off the next
+        coverage *= np.clip(
+            1 - 0.3 * np.abs(smooth_noise(ink.shape, character_height, rng)), 0.3, 1
+        )
     painted = np.empty_like(pixels)
     cv2.rectangle(painted, (0, 0), (width, height), paint, cv2.FILLED)
     pixels = cv2.blendLinear(painted, pixels, coverage, 1 - coverage)
@@ -131,6 +137,14 @@ def _set_widths(
         typical = float(np.median(advances))
         widths, advances = widths / typical, advances / typical
     return np.minimum(widths, 0.94 * advances), advances
+
+
+def _embossed(pixels: Pixels, coverage: Floats, height: int, rng: Generator) -> Pixels:
+    """Raised characters catch the light on one side and cast a shade on the other."""
+    relief = cv2.GaussianBlur(coverage, (0, 0), height / 25)
+    across, down = (cv2.Sobel(relief, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1)))
+    shine = (across * np.float32(rng.normal()) + down * np.float32(rng.normal(0.7))) * height
+    return cv2.add(pixels, cv2.merge([shine] * 3), dtype=cv2.CV_8U)
 
 
 def _bent(ink: Pixels, height: int, rng: Generator) -> Pixels:

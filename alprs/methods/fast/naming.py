@@ -15,7 +15,7 @@ UNREADABLE = np.float32(2e-3)
 """The least that any window suits any position, so that one worn character loses no plate."""
 _SURELY_EMPTY = 0.97
 _LEAST_EMPTINESS = np.float32(0.05)
-_CLASSIFIER_SAY, _SPOTTER_SAY = 0.8, 0.45
+_CLASSIFIER_SAY, _SPOTTER_SAY = 1.0, 0.45
 """The powers of the two opinions in their product. They err differently."""
 
 
