@@ -1,6 +1,5 @@
 """Plate layouts: where letters and digits stand, read from TOML."""
 
-import math
 import os
 import re
 import string
@@ -115,7 +114,9 @@ def load_region(region: str | os.PathLike[str]) -> Region:
 def _parse_region(table: dict[str, Any], default_name: str) -> Region:
     table = _checked_keys(table, {"version", "name", "layouts"})
     if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise ValueError(f"version {table['version']!r} is not {FORMAT_VERSION}")
+        raise ValueError(
+            f"version {table['version']!r} is unknown; write version = {FORMAT_VERSION}"
+        )
     entries = table.get("layouts")
     if not isinstance(entries, list) or not 1 <= len(entries) <= MAX_LAYOUTS:
         raise ValueError(f"expected 1 to {MAX_LAYOUTS} [[layouts]] tables")
@@ -165,7 +166,9 @@ def _check_value(key: str, value: Any) -> None:
     if key == "free_spacing":
         if not isinstance(value, bool):
             raise ValueError(f"{key} must be true or false, not {value!r}")
-    elif isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+    elif isinstance(value, bool) or not isinstance(value, int | float) or value != value:
         raise ValueError(f"{key} must be a number, not {value!r}")
     elif not key.startswith("text_offset") and (value < 0 or (value == 0 and key != "gap")):
         raise ValueError(f"{key} must be above 0, not {value!r}")
+    elif abs(value) > 10_000 or 0 < abs(value) < 0.001:
+        raise ValueError(f"{key} must be from 0.001 to 10000 in size, not {value!r}")

@@ -73,7 +73,7 @@ _FAST = "alprs.methods.fast"
 _NO_RESCUE = {f"{_FAST}.rescue_row": lambda *_: SimpleNamespace(row=None)}
 _NO_BANDS = {f"{_FAST}.band_rows": _nothing, f"{_FAST}.other_views": _nothing}
 VARIANTS: dict[str, Mapping[str, Any]] = {
-    "`fast`": {},
+    "fast": {},
     "no SIFT check of doubtful readings": {f"{_FAST}.verdict.DOUBTFUL": (0, 0)},
     "SIFT check of every reading": {f"{_FAST}.verdict.DOUBTFUL": (0, 2)},
     "no SIFT search for missed rows": _NO_RESCUE,
@@ -100,7 +100,7 @@ VARIANTS: dict[str, Mapping[str, Any]] = {
     },
     "any typeface for each character": {f"{_FAST}.reading._OTHER_TYPEFACE": 1.0},
     "no judge": {f"{_FAST}.search.judge_reading": lambda _, clues, *__: Verdict(clues, 1, 1)},
-    "`paper`": {},
+    "paper": {},
 }
 """What to put in place of which name."""
 
@@ -123,7 +123,7 @@ def section(data: Path, quick: bool) -> str:
         with ExitStack() as stack:
             for target, replacement in replacements.items():
                 stack.enter_context(patch(target, replacement))
-            method = "paper" if name == "`paper`" else "fast"
+            method = name if name == "paper" else "fast"
             readers = {region: Recognizer(method, region) for region in ("br", "eu")}
             right = [_read(readers, photos)[0] for photos in groups.values()]
             (_, false, empty_ms), br_ms = _read(readers, empty), _read(readers, real["br"])[2]

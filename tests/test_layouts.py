@@ -53,6 +53,7 @@ def test_a_file_as_people_type_it_is_the_same_region(tmp_path, content):
         (CLEAN.replace('"fe"', '"arial"'), "typefaces must be among"),
         (CLEAN + "pich = 40", "unknown key 'pich'"),
         (CLEAN + "pitch = 0", "above 0"),
+        (CLEAN + "pitch = 1e308", "to 10000"),
         (CLEAN + "pitch = nan", "must be a number"),
         (CLEAN + 'free_spacing = "no"', "true or false"),
         (CLEAN + "#" * 2**20, "larger than 1 MB"),

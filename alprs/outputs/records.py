@@ -41,7 +41,7 @@ def openalpr_record(
         "processing_time_ms": milliseconds,
         "regions_of_interest": [{"x": x, "y": y, "width": width, "height": height}],
         "results": [
-            _openalpr_reading(plate)
+            _openalpr_reading(plate.readings[0])
             | {
                 "plate_index": index,
                 "region": plate.layout,
