@@ -2,8 +2,8 @@
 
 Every OpenCV wheel installs `cv2`, so it needs an environment of its own:
 
-    python -m venv /tmp/rapidocr && /tmp/rapidocr/bin/pip install rapidocr==3.10.0 onnxruntime
-    export RAPIDOCR_PYTHON=/tmp/rapidocr/bin/python
+    python -m venv .venv-peer && .venv-peer/bin/pip install rapidocr==3.10.0 onnxruntime
+    export RAPIDOCR_PYTHON=.venv-peer/bin/python
 """
 
 import json

@@ -9,6 +9,7 @@ import numpy as np
 from alprs.classify.classes import CLASSES
 from alprs.layouts import ALPHABET
 from alprs.locate.pyramid import Pyramid
+from alprs.methods.fast.naming import UNREADABLE
 from alprs.methods.fast.reading import Reading
 from alprs.segment.strip import StripScale, cut_strip
 
@@ -31,7 +32,7 @@ class Clues(NamedTuple):
     bars: float
     """The share of I and 1, which any upright stroke imitates."""
     one_kind: float
-    """1 for a word or a number, 0 where letters and digits are both sure."""
+    """1 for a word or a number, unless the layout is one; 0 where both kinds are sure."""
     free_layout: float
     shortness: float
     """Characters short of seven."""
@@ -50,7 +51,7 @@ class Clues(NamedTuple):
 
 def gather_clues(reading: Reading, pyramid: Pyramid) -> Clues:
     shapes, layout = reading.shapes, reading.layout
-    any_fit = np.log(shapes.sum(axis=1) + np.float32(2e-3))
+    any_fit = np.log(shapes.sum(axis=1) + UNREADABLE)
     neighbours = separability = 0.0
     for look, places in zip(reading.sightings, reading.places, strict=True):
         apart = np.abs(look.run[:, None] - places).min(axis=1) * look.cells.step > 0.5
@@ -61,7 +62,8 @@ def gather_clues(reading: Reading, pyramid: Pyramid) -> Clues:
     spotted = np.concatenate([look.probabilities[places, :CLASSES] for look, places in rows])
     agreement = (spotted * np.sqrt(shapes)).sum(axis=1)
     digits, letters = shapes[:, _UNLIKE_LETTERS].sum(), shapes[:, _UNLIKE_DIGITS].sum()
-    one_kind = math.exp(-1.5 * min(digits, letters))
+    by_pattern = set(layout.slots) in ({"L"}, {"N"})
+    one_kind = 0 if by_pattern else math.exp(-1.5 * min(digits, letters))
     free = float("L" not in layout.slots or "N" not in layout.slots)
     return Clues(
         float(any_fit.mean()),

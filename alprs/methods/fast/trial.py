@@ -22,8 +22,6 @@ _ENOUGH = 0.45
 class Trial:
     looks: tuple[Sighting, ...]
     """At the proposed row, the best last."""
-    other_looks: tuple[Sighting, ...]
-    """Above and below it, for the other row of a two-row plate."""
     readings: tuple[Reading, ...]
     """Best first; none if the row holds too few characters."""
 
@@ -54,7 +52,7 @@ class RowReader:
                 namings = [name_windows(row, self._classifier) for row in stack]
                 readings += read_rows(stack, namings, self._grammars)
             readings.sort(key=lambda reading: -reading.score)
-        return Trial(tuple(looks), (*above, *below), tuple(readings))
+        return Trial(tuple(looks), tuple(readings))
 
     def _is_half(self, looks: list[Sighting]) -> bool:
         """Whether the last look shows about as many characters as one of two rows has."""

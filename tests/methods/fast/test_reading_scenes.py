@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from alprs import Recognizer, recognize
-from alprs.layouts import load_region
+from alprs.layouts import Layout, Region, load_region
 from alprs.resources import SAMPLE_PHOTO
 from alprs.training.camera import as_jpeg, degrade
 from alprs.training.plates import random_text
@@ -163,6 +163,13 @@ def test_a_users_layout_is_read(tmp_path):
     recognizer = Recognizer(region=path)
     (plate,) = recognizer.recognize(scene(flat_plate("AO102CD", recognizer.region.layouts[0])))
     assert (plate.text, plate.layout) == ("AO102CD", "ar")
+
+
+@pytest.mark.parametrize(("pattern", "text"), [("NNN-NNN", "204817"), ("LLLLL", "HOTEL")])
+def test_a_layout_of_one_kind_is_read_with_confidence(pattern, text):
+    layout = Layout("one kind", pattern, plate_width=440)
+    (plate,) = Recognizer(region=Region("", (layout,))).recognize(scene(flat_plate(text, layout)))
+    assert (plate.text, plate.confidence > 0.8) == (text, True)
 
 
 def test_a_region_of_two_row_layouts_alone_reads_them():
