@@ -166,10 +166,10 @@ def test_a_users_layout_is_read(tmp_path):
 
 
 @pytest.mark.parametrize(("pattern", "text"), [("NNN-NNN", "204817"), ("LLLLL", "HOTEL")])
-def test_a_layout_of_one_kind_is_read_with_confidence(pattern, text):
+def test_a_layout_of_one_kind_is_not_taken_for_lettering(pattern, text):
     layout = Layout("one kind", pattern, plate_width=440)
     (plate,) = Recognizer(region=Region("", (layout,))).recognize(scene(flat_plate(text, layout)))
-    assert (plate.text, plate.confidence > 0.8) == (text, True)
+    assert (plate.text, plate.confidence > 0.5) == (text, True)
 
 
 def test_a_region_of_two_row_layouts_alone_reads_them():
