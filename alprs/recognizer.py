@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from alprs.arrays import Pixels
 from alprs.errors import AlprsError, ImageError, ModelError
 from alprs.images import ImageInput, load_image
@@ -56,6 +58,7 @@ class Recognizer:
         self.min_confidence = (
             self._reader.default_min_confidence if min_confidence is None else min_confidence
         )
+        _keep_freed_memory()
         self.roi = None if roi is None else Box(*map(int, roi))
 
     def recognize(self, image: ImageInput) -> list[Plate]:
@@ -72,7 +75,7 @@ class Recognizer:
             pixels[area.y : area.y + area.h, area.x : area.x + area.w], clock
         )
         plates = [
-            plate.moved(area.x, area.y)
+            plate.moved(area.x, area.y) if self.roi else plate
             for plate in sorted(findings.plates, key=lambda plate: -plate.confidence)
             if plate.confidence >= self.min_confidence
         ]
@@ -84,6 +87,14 @@ class Recognizer:
         if not area.area:
             raise ImageError(f"the region of interest lies outside the {whole.w}×{whole.h} image")
         return area
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands memory back after each photo, and mapping it again costs a tenth of the time.
+
+    It stops doing so for amounts up to twice the largest block that it has seen freed.
+    """
+    np.empty(16 << 20, np.uint8)
 
 
 def _method_name(method: str | None, model: Path | None) -> str:

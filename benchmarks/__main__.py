@@ -15,10 +15,10 @@ from pathlib import Path
 from time import perf_counter
 
 SECTIONS = {
+    "speed": "Speed",
     "accuracy": "Accuracy",
     "ablation": "What each change buys",
     "adaptation": "Adapting to a camera",
-    "speed": "Speed",
     "startup": "Start-up",
     "batch": "Batches",
     "video": "Video",

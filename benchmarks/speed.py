@@ -29,6 +29,7 @@ PASSES = 3
 SLOW_STEP = 5
 """The slow readers are timed on one photo in so many."""
 LIKE_SIZE = 1.25
+_TURN = 10
 _SIFT = "whole-frame SIFT"
 
 
@@ -60,7 +61,7 @@ def section(data: Path, quick: bool) -> str:
                 " that is than `cv2.SIFT_create().detectAndCompute` on the same photos, which is"
                 f" timed without decoding. {FRAME} is the `br` photos set into 1920×1080 frames"
                 " with plates 110 pixels wide. A photo's time for `fast` and the decode is the"
-                f" median of {passes} passes over its set; `paper` and rapidocr are timed on one"
+                f" median of {passes} passes; `paper` and rapidocr are timed on one"
                 f" photo in {SLOW_STEP}. {describe(peer)}",
                 _baseline_table({name: sets[name] for name in ("br", "eu", FRAME)}, peer, passes),
                 "### The slowest photos",
@@ -98,12 +99,18 @@ def _decode(photo: Path) -> object:
 def _baseline_table(sets: Mapping[str, _Timed], peer: Peer | None, passes: int) -> str:
     rows: dict[str, list[str]] = {}
     for timed in sets.values():
-        sift = _time(_sift, list(map(load_image, timed.photos)))
+        read, sift, decode, fast = Recognizer(region=timed.region).recognize, [], [], []
+        # In turns, so that a machine whose speed drifts treats all three alike.
+        for start in range(0, len(timed.photos), _TURN):
+            photos = timed.photos[start : start + _TURN]
+            sift += _time(_sift, list(map(load_image, photos)))
+            decode += _time(_decode, photos, passes)
+            fast += _time(read, photos, passes)
         few, few_sift = timed.photos[::SLOW_STEP], sift[::SLOW_STEP]
         times = {
             _SIFT: (sift, sift),
-            "grey decode alone": (_time(_decode, timed.photos, passes), sift),
-            "fast": (timed.milliseconds, sift),
+            "grey decode alone": (decode, sift),
+            "fast": (fast, sift),
             "paper": (_time(Recognizer("paper", timed.region).recognize, few), few_sift),
         }
         if peer:
