@@ -28,7 +28,7 @@ _SURE = 0.7
 """A plate read with this confidence is not read again from another proposal."""
 _MOST_READINGS = 3
 _PROMISING = 2.4
-"""The merit that a row needs once a plate is found, or to be tried twice."""
+"""The merit that a row needs to be tried twice."""
 
 
 class Search:
@@ -45,6 +45,7 @@ class Search:
         self._reader, self._judge, self._finder = reader, judge, finder
         self._pyramid, self._clock = pyramid, clock
         self._photo = Box(0, 0, pyramid[0].shape[1], pyramid[0].shape[0])
+        self._merit_of_another = min(0.8 * reader.fewest_in_a_row, 3.5)
         self._readings: list[Plate] = []
         self.attempts: list[Attempt] = []
         self.found = False
@@ -56,7 +57,7 @@ class Search:
         for row in rows:
             if failures >= (patience / 2 if self.found else patience):
                 break
-            if self.found and row.merit < _PROMISING and not shaded:
+            if self.found and row.merit < self._merit_of_another and not shaded:
                 break
             if self._is_read(row) or (not shaded and self._is_tried(row)):
                 continue

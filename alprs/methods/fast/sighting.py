@@ -1,6 +1,7 @@
 """From a proposed row to a well-framed strip: look, correct the frame, and look again."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -43,13 +44,20 @@ class Sighting:
     cells: Cells
     probabilities: Floats
     """(windows, CLASSES + 1)"""
-    evidence: Floats
-    """(slot kinds, windows)"""
     run: Ints
     """The windows of the likeliest run of characters."""
     strength: float
     """About how many characters the run holds for sure."""
-    correction: Correction
+    end_finder: EndFinder
+
+    @cached_property
+    def correction(self) -> Correction:
+        """Most rows show too little to need one."""
+        found = self.probabilities[self.run, :CLASSES]
+        ends = self.end_finder.ends(self.cells.windows(self.run), found.argmax(axis=1))
+        return correct_frame(
+            self.strip.frame, self.cells.centres(self.run), ends, found.max(axis=1)
+        )
 
     def strip_xs(self, places: Ints) -> Floats:
         """The centres of those windows, in pixels of the strip."""
@@ -61,7 +69,7 @@ def sight_row(pyramid: Pyramid, frame: Frame, spotter: Spotter, longest: float) 
     looks = [_look(pyramid, frame, spotter, longest)]
     while len(looks) < _MAX_LOOKS:
         last = looks[-1]
-        if last.correction.size < _SETTLED or last.strength < 0.5 + 0.6 * len(looks):
+        if last.strength < 0.5 + 0.6 * len(looks) or last.correction.size < _SETTLED:
             break
         look = _look(pyramid, last.correction.frame, spotter, longest)
         if look.strength < last.strength - 0.7:
@@ -81,8 +89,5 @@ def _look(pyramid: Pyramid, frame: Frame, spotter: Spotter, longest: float) -> S
     evidence = np.log(SLOT_WEIGHTS @ characters.T + np.float32(2e-3)) + np.float32(_CHARACTER_BONUS)
     run = place_characters(evidence, _ANY_RUN).places
     found = characters[run]
-    trust = found.max(axis=1)
-    ends = spotter.end_finder.ends(windows[run], found.argmax(axis=1))
-    correction = correct_frame(frame, cells.centres(run), ends, trust)
-    strength = float(found.sum() + trust.sum()) / 2
-    return Sighting(strip, levels, cells, probabilities, evidence, run, strength, correction)
+    strength = float(found.sum() + found.max(axis=1).sum()) / 2
+    return Sighting(strip, levels, cells, probabilities, run, strength, spotter.end_finder)

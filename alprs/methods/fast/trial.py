@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 
 from alprs.classify.pairs import PairClassifier
-from alprs.layouts import Region
+from alprs.layouts import MAX_CHARACTERS, Region
 from alprs.locate.pyramid import Pyramid
 from alprs.methods.fast.naming import name_windows
 from alprs.methods.fast.reading import Grammar, Reading, read_rows
@@ -35,6 +35,7 @@ class RowReader:
         self._longest = max(row[-1] / x.pitch for x in region.layouts for row in x.rows)
         self._shortest = min((layout.lengths[0] for layout in one_row), default=np.inf)
         self._halves = [len(row) for layout in two_rows for row in layout.rows]
+        self.fewest_in_a_row = min(self._shortest, *self._halves, MAX_CHARACTERS)
         self._row_pitch = mean([x.row_pitch / x.character_height for x in two_rows] or [0])
 
     def read(self, pyramid: Pyramid, frame: Frame, clock: StageClock) -> Trial:
