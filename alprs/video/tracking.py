@@ -93,8 +93,12 @@ class Tracker:
 
     @property
     def voting(self) -> bool:
-        """Whether the last frame showed a plate that is not yet reported."""
-        return any(not t.reported and t.end == self._frame_times[-1] for t in self._tracks)
+        """Whether the last frame showed a plate whose vote needs more readings."""
+        return any(
+            not (track.reported or (track.sure and track.ballot.readings >= FIRM_READINGS))
+            for track in self._tracks
+            if track.end == self._frame_times[-1]
+        )
 
     @property
     def _frame_interval(self) -> float:

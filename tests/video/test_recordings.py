@@ -32,7 +32,7 @@ def test_events_carry_their_times_and_best_frame(clip):
     events = list(events_of(clip, keep_frames=True, on_progress=lambda *p: progress.append(p)))
     assert [event.plate.text for event in events] == THREE_CARS
     assert [event.start for event in events] == pytest.approx([0, 2, 4], abs=0.05)
-    assert events[0].time_fields() == {"start": 0.0, "end": 0.52, "frames": 14}
+    assert events[0].time_fields() == {"start": 0.0, "end": 0.56, "frames": 9}
     assert [e.best_frame[4, 4, 1] for e in events] == pytest.approx([80, 160, 240], abs=9)
     assert progress[-1] == (150, 150)
 
@@ -122,7 +122,7 @@ def test_ctrl_c_gives_the_open_vote(clip):
             raise KeyboardInterrupt
 
     events = events_of(clip, on_progress=interrupt)
-    assert next(events).frames == 5
+    assert next(events).frames == 4
     with pytest.raises(KeyboardInterrupt):
         next(events)
 
