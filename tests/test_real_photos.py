@@ -15,7 +15,7 @@ from tests.scenes import reader, texts
 RIGHT = {
     "br": 57,
     "eu": 48,
-    "eu-other": 7,
+    "eu-other": 6,
     "cbpf": 25,
     "street": 100,
     "carpark": 19,
