@@ -37,6 +37,7 @@ def explain(
 
     from alprs.explain import check_explained, explain_page
     from alprs.methods import check_method
+    from alprs.pages import write_page
 
     if method:
         check_explained(check_method(method))
@@ -53,9 +54,5 @@ def explain(
         cause = str(error).removeprefix(f"{image}: ")
         terminal.notice(f"{name if piped else image}: {cause}")
         raise typer.Exit(1) from None
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise AlprsError(f"cannot write {out}: {error.strerror}") from None
+    write_page(out, page)
     terminal.notice(f"wrote {out}")

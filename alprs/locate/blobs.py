@@ -139,7 +139,7 @@ def _join_runs(runs: Ints, width: int, parents: Ints) -> None:
 
 @kernel
 def _measure(runs: Ints, width: int, parents: Ints, extents: Ints, blobs: Floats) -> int:
-    """`extents` is scratch for each root's left, right, height and area."""
+    """`extents` is scratch for each root's left, right, bottom and area."""
     y = 0
     for run in range(len(runs)):
         while runs[run, 0] >= (y + 1) * width:

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from alprs.arrays import Pixels
-from alprs.locate.density import Cluster, Votes, Window, cast_votes, densest_clusters
+from alprs.locate.density import MIN_INLIERS, Cluster, Votes, Window, cast_votes, densest_clusters
 from alprs.locate.matching import DescriptorIndex, Matches, filter_orientation, match_from_image
 from alprs.locate.sift import Features, SiftSettings, extract_features
 from alprs.locate.templates import TemplateFeatures
 
 SIFT_SETTINGS = SiftSettings(max_keypoints=80)
 NEIGHBOURS = 3
-_MIN_VOTES = 3
 _MAX_DIGITS = 6
 
 
@@ -40,6 +39,6 @@ class DigitFinder:
         candidates = filter_orientation(matches, self.templates.features, features)
         votes = cast_votes(candidates, self.templates, features)
         digits = densest_clusters(
-            votes, Window(), per_template=False, min_votes=_MIN_VOTES, limit=_MAX_DIGITS
+            votes, Window(), per_template=False, min_votes=MIN_INLIERS, limit=_MAX_DIGITS
         )
         return DigitSearch(patch, features, matches, candidates, votes, digits)

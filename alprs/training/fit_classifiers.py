@@ -38,10 +38,8 @@ CLOSE = Jitter(pitch=0.07, height=0.06, offset=0.04, slant=0.07, shift=0.075)
 def cut_examples(shots: Iterable[Shot], rng: Generator) -> tuple[Examples, Examples]:
     """For the spotter, and for the classifier, whose classes count on through the typefaces."""
     rough, close = [], []
-    pyramid: Pyramid = (np.empty(0, np.uint8),)
     for number, shot in enumerate(shots):
-        if shot.pixels is not pyramid[0]:
-            pyramid = build_pyramid(shot.pixels)
+        pyramid = shot.pyramid
         for row in shot.rows:
             part = row_examples(pyramid, row, CLOSE, 2, rng)
             part.classes[: len(row.text)] += CLASSES * TYPEFACES.index(shot.typeface)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 
 import cv2
@@ -12,6 +12,7 @@ from numpy.random import Generator
 from alprs.arrays import Floats, Pixels
 from alprs.classify.classes import CLASS_SHARES
 from alprs.layouts import ALPHABET, Layout, load_region
+from alprs.locate.pyramid import Pyramid, build_pyramid
 from alprs.segment.strip import Frame
 from alprs.training import lookalikes
 from alprs.training.camera import degrade
@@ -38,6 +39,10 @@ class Shot:
     pixels: Pixels
     rows: tuple[TrueRow, ...]
     typeface: str
+
+    @cached_property
+    def pyramid(self) -> Pyramid:
+        return build_pyramid(self.pixels)
 
 
 @cache

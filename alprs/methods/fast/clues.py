@@ -9,8 +9,8 @@ import numpy as np
 from alprs.classify.classes import CLASSES
 from alprs.layouts import ALPHABET
 from alprs.locate.pyramid import Pyramid
-from alprs.methods.fast.naming import UNREADABLE
 from alprs.methods.fast.reading import Reading
+from alprs.methods.fast.sighting import UNREADABLE
 from alprs.segment.strip import StripScale, cut_strip
 
 _CLEAR_RIM = 0.4

@@ -9,10 +9,8 @@ from alprs.classify.classes import CLASSES, SLOT_WEIGHTS
 from alprs.classify.pairs import PairClassifier
 from alprs.jit import kernel
 from alprs.layouts import TYPEFACES
-from alprs.methods.fast.sighting import Sighting
+from alprs.methods.fast.sighting import UNREADABLE, Sighting
 
-UNREADABLE = np.float32(2e-3)
-"""The least that any window suits any position, so that one worn character loses no plate."""
 _SURELY_EMPTY = 0.97
 _LEAST_EMPTINESS = np.float32(0.05)
 _CLASSIFIER_SAY, _SPOTTER_SAY = 1.0, 0.45

@@ -12,14 +12,14 @@ from alprs.results import Box, Candidate, Character, Plate
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
-def plate_corners(reading: Reading, grown: float = 0) -> Floats:
-    """(4, 2), from the layout's measures; `grown` adds that many character heights all round."""
+def _plate_corners(reading: Reading) -> Floats:
+    """(4, 2), from the layout's measures."""
     layout, look = reading.layout, reading.sightings[-1]
     first, last = look.cells.centres(reading.places[-1][[0, -1]]).tolist()
     row_length = layout.rows[-1][len(reading.places[-1]) - 1]
     even = layout.free_spacing or not row_length
     pitches_per_mm = 1 / layout.pitch if even else (last - first) / row_length
-    size = np.array([layout.plate_width, layout.plate_height]) + 2 * grown * layout.character_height
+    size = np.array([layout.plate_width, layout.plate_height])
     to_last_row = layout.text_offset_y + (len(layout.rows) - 1) * layout.row_pitch / 2
     millimetres = _SQUARE * size - (layout.text_offset_x, to_last_row)
     corners = millimetres * (pitches_per_mm, 1 / layout.character_height) + ((first + last) / 2, 0)
@@ -42,7 +42,7 @@ def outline_plate(
         Character(character, min(row[ALPHABET.index(character)], 1.0), Box.around(quad))
         for character, row, quad in zip(text, reading.probabilities.tolist(), quads, strict=True)
     )
-    corners = tuple((x, y) for x, y in _within(plate_corners(reading), size).round(1).tolist())
+    corners = tuple((x, y) for x, y in _within(_plate_corners(reading), size).round(1).tolist())
     return Plate(
         text,
         plateness * texts[0].confidence,

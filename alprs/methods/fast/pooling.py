@@ -42,8 +42,8 @@ def _pooled(readings: Sequence[Judged]) -> Plate:
 
 
 def _overlap(a: Plate, b: Plate) -> bool:
+    if not a.box.intersection(b.box).area:
+        return False
     outlines = [cv2.convexHull(np.array(plate.corners, np.float32)) for plate in (a, b)]
     common = cv2.intersectConvexConvex(outlines[0], outlines[1])[0]
-    return a.box.intersection(b.box).area > 0 and common >= 0.3 * min(
-        map(cv2.contourArea, outlines)
-    )
+    return common >= 0.3 * min(map(cv2.contourArea, outlines))

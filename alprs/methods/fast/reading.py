@@ -12,9 +12,9 @@ from alprs.arrays import Floats, Ints
 from alprs.classify.classes import CLASSES, SLOT_KINDS, SLOT_WEIGHTS
 from alprs.classify.linear import softmax
 from alprs.layouts import ALPHABET, TYPEFACES, Layout
-from alprs.methods.fast.naming import UNREADABLE, Naming
+from alprs.methods.fast.naming import Naming
 from alprs.methods.fast.pooling import CANDIDATES
-from alprs.methods.fast.sighting import WINDOW_STEP, Sighting
+from alprs.methods.fast.sighting import UNREADABLE, WINDOW_STEP, Sighting
 from alprs.results import Candidate
 from alprs.segment.placement import (
     Placement,

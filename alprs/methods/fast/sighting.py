@@ -18,6 +18,8 @@ from alprs.segment.strip import Frame, Strip, StripScale, cut_strip
 
 WINDOW = WindowShape(StripScale(16, 24, 32), 6)
 WINDOW_STEP = STEP / WINDOW.scale.pitch
+UNREADABLE = np.float32(2e-3)
+"""The least that any window suits any position, so that one worn character loses no plate."""
 _CHARACTER_BONUS = 2.0
 """A character is worth placing where its probability is above exp(-_CHARACTER_BONUS)."""
 
@@ -86,7 +88,7 @@ def _look(pyramid: Pyramid, frame: Frame, spotter: Spotter, longest: float) -> S
     windows = cells.windows(np.arange(len(cells)))
     probabilities = spotter.classifier.probabilities(windows)
     characters = probabilities[:, :CLASSES]
-    evidence = np.log(SLOT_WEIGHTS @ characters.T + np.float32(2e-3)) + np.float32(_CHARACTER_BONUS)
+    evidence = np.log(SLOT_WEIGHTS @ characters.T + UNREADABLE) + np.float32(_CHARACTER_BONUS)
     run = place_characters(evidence, _ANY_RUN).places
     found = characters[run]
     strength = float(found.sum() + found.max(axis=1).sum()) / 2

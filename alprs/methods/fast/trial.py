@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 
 from alprs.classify.pairs import PairClassifier
-from alprs.layouts import MAX_CHARACTERS, Region
+from alprs.layouts import Region
 from alprs.locate.pyramid import Pyramid
 from alprs.methods.fast.naming import name_windows
 from alprs.methods.fast.reading import Grammar, Reading, read_rows
@@ -35,7 +35,7 @@ class RowReader:
         self._longest = max(row[-1] / x.pitch for x in region.layouts for row in x.rows)
         self._shortest = min((layout.lengths[0] for layout in one_row), default=np.inf)
         self._halves = [len(row) for layout in two_rows for row in layout.rows]
-        self.fewest_in_a_row = min(self._shortest, *self._halves, MAX_CHARACTERS)
+        self.fewest_in_a_row = min([self._shortest, *self._halves])
         self._row_pitch = mean([x.row_pitch / x.character_height for x in two_rows] or [0])
 
     def read(self, pyramid: Pyramid, frame: Frame, clock: StageClock) -> Trial:
@@ -48,9 +48,14 @@ class RowReader:
             stacks += [(look,)] if look.strength >= _ENOUGH * self._shortest else []
             stacks += [(above[-1], look)] if self._is_half(above) else []
             stacks += [(look, below[-1])] if self._is_half(below) else []
+            # The proposed row is in every stack, and is named only once.
+            own = name_windows(look, self._classifier) if stacks else None
             readings = []
             for stack in stacks:
-                namings = [name_windows(row, self._classifier) for row in stack]
+                namings = [
+                    own if own and row is look else name_windows(row, self._classifier)
+                    for row in stack
+                ]
                 readings += read_rows(stack, namings, self._grammars)
             readings.sort(key=lambda reading: -reading.score)
         return Trial(tuple(looks), tuple(readings))
