@@ -2,16 +2,13 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 
 from alprs.outputs.lines import printable
+from alprs.watch.console import show
 
 
 def say(line: str) -> None:
-    # Standard error may be a file on the very disk that is full.
-    with suppress(OSError):
-        sys.stderr.write(f"alprs: {printable(line)}\n")
-        sys.stderr.flush()
+    show(f"alprs: {printable(line)}\n", sys.stderr)
 
 
 class Problems:

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from alprs.recognition.settings import ReaderSettings
 from alprs.video.events import Event
 from alprs.watch.arrivals import Arrivals
 from alprs.watch.cameras import SiteCamera
+from alprs.watch.console import show
 from alprs.watch.delivery import Receiver
 from alprs.watch.folder import claimed
 from alprs.watch.knownfile import KnownFile
@@ -130,8 +131,7 @@ class Service:
         for camera, event, connected_at, deadline in iter(self._arrivals.get, None):
             if visit := arrivals[camera].visit(event, self.known.current.plates, connected_at):
                 visit = self.recorder.record(visit, pictures_of(event), deadline)
-                with suppress(OSError, UnicodeError):
-                    print(text_line(visit), end="", file=sys.stdout, flush=True)
+                show(text_line(visit), sys.stdout)
             self._arrivals.task_done()
 
     def _expire(self) -> None:
