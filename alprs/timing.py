@@ -1,7 +1,5 @@
 """Time per stage of one run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from time import perf_counter
 
 
@@ -11,10 +9,22 @@ class StageClock:
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
 
-    @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
-        start = perf_counter()
-        try:
-            yield
-        finally:
-            self.seconds[name] = self.seconds.get(name, 0.0) + perf_counter() - start
+    def stage(self, name: str) -> "_Stage":
+        """A context that is timed."""
+        return _Stage(self.seconds, name)
+
+
+class _Stage:
+    """Not by `contextmanager`, which costs three times as much, a hundred times a photo."""
+
+    __slots__ = "_name", "_seconds", "_start"
+
+    def __init__(self, seconds: dict[str, float], name: str) -> None:
+        self._seconds, self._name = seconds, name
+
+    def __enter__(self) -> None:
+        self._start = perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        spent = perf_counter() - self._start
+        self._seconds[self._name] = self._seconds.get(self._name, 0.0) + spent

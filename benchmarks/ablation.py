@@ -8,10 +8,9 @@ from time import process_time
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-import numpy as np
-
 from alprs import Recognizer
-from alprs.core.arrays import Floats, Pixels
+from alprs.core.arrays import Pixels
+from alprs.core.results import Point
 from alprs.datasets import Sample
 from alprs.evaluation.tables import markdown_table
 from alprs.images import load_image
@@ -42,7 +41,7 @@ class _Photo(NamedTuple):
     fold_zero: bool = False
 
 
-def _no_rows(*_: object) -> list[Proposal]:
+def _no_rows(*_: object, **__: object) -> list[Proposal]:
     return []
 
 
@@ -72,11 +71,7 @@ def _verify_as_if_listed(features: PlateFeatures, verifier: Linear) -> Verificat
     return verify(features._replace(layout_share=1), verifier)
 
 
-def _prefer_no_slant(edges: Floats, shifts: Floats, columns: Floats, sharpness: Floats) -> None:
-    sharpness[:] = -np.abs(shifts)
-
-
-def _straight(frame: RowFrame, corners: Floats, span: float, bend: float = 0) -> RowFrame:
+def _straight(frame: RowFrame, corners: Sequence[Point], span: float, bend: float = 0) -> RowFrame:
     return _THROUGH(frame, corners, span)
 
 
@@ -95,17 +90,17 @@ VARIANTS: dict[str, Mapping[str, Any]] = {
     },
     "No second readings": {f"{_FAST}.search._WORTH_REREADING": 1},
     "No slant, one correction": {
-        f"{_FAST}.straighten.slant._stroke_sharpness": _prefer_no_slant,
+        f"{_FAST}.straighten.slant._sharpest_slant": lambda *_: 0.0,
         f"{_FAST}.straighten.alignment._MOST_PASSES": 2,
     },
     "No bend": {f"{_FAST}.straighten.frame.RowFrame.through": _straight},
-    "No peak suppression": {f"{_FAST}.classify.posteriors._SUPPRESSION": np.float32(0)},
-    "No doubt of covered characters": {f"{_FAST}.classify.posteriors._COVER_DOUBT": 0},
+    "No peak suppression": {f"{_FAST}.classify.posteriors._SUPPRESSION": 0.0},
+    "No doubt of covered characters": {f"{_FAST}.classify.posteriors._COVER_DOUBT": 0.0},
     "The free reading alone": {
         f"{_FAST}.reader.build_prior": _free_reading_alone,
         f"{_FAST}.attempts.verify": _verify_as_if_listed,
     },
-    "Any typeface for each character": {f"{_FAST}.decode.reading._STRAY_SHAPE": 1},
+    "Any typeface for each character": {f"{_FAST}.decode.reading._STRAY_SHAPE": 1.0},
     "No verifier": {f"{_FAST}.attempts.verify": lambda features, _: Verification(features, 1, 1)},
     "No SIFT check": {f"{_FAST}.attempts.check_digits": lambda first, *_: first},
 }

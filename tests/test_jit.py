@@ -13,7 +13,7 @@ import numpy as np
 from alprs.core.jit import kernel
 
 def doubled(values):
-    return values + values
+    return values[0] + values[0]
 
 doubled.__module__ = "alprs.core.jit"
 print(kernel(doubled)(np.ones(1)))
@@ -29,7 +29,7 @@ def test_the_first_run_says_that_it_compiles_and_only_it_does(tmp_path):
         done = subprocess.run(
             [sys.executable, script], env=environment, capture_output=True, text=True, check=True
         )
-        assert done.stdout == "[2.]\n"
+        assert done.stdout == "2.0\n"
         return done.stderr.splitlines()
 
     compiling = ["alprs: compiling for this processor; later runs start at once"]
@@ -37,6 +37,23 @@ def test_the_first_run_says_that_it_compiles_and_only_it_does(tmp_path):
     for file in (tmp_path / "cache").rglob("*.nb?"):
         file.write_bytes(file.read_bytes()[:50])
     assert (notices(), notices()) == (compiling, [])
+
+
+AFTER_A_BLANK_PHOTO = """
+import sys, numba, numpy, alprs
+
+alprs.recognize(numpy.zeros((9, 9), "u1"))
+modules = [module for name, module in sys.modules.items() if name.startswith("alprs.")]
+kernels = [x for m in modules for x in vars(m).values() if numba.extending.is_jitted(x)]
+print(len(kernels) > 20, [kernel.__name__ for kernel in kernels if len(kernel.signatures) != 1])
+"""
+
+
+def test_the_first_photo_compiles_every_kernel_whatever_it_shows(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", AFTER_A_BLANK_PHOTO]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert done.stdout == "True []\n"
 
 
 def test_it_runs_where_nothing_can_be_written_and_workers_do_not_each_compile(tmp_path):

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import stat
 import struct
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
@@ -81,7 +82,7 @@ def read_encoded(path: str | os.PathLike[str]) -> bytes:
         with path.open("rb", buffering=0) as file:
             if _is_raw(path):
                 raise ImageError("camera raw files cannot be read; export the photo as JPEG")
-            if not path.is_file():
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 return read_stream(io.BufferedReader(file))
             readable_format(file.read(_SIGNATURE_BYTES))
             _check_bytes(file.seek(0, os.SEEK_END))

@@ -62,7 +62,7 @@ def _stop(attempt: Attempt, reading: Reading, region: Region) -> str:
 
 def _layouts(attempt: Attempt, reading: Reading, region: Region) -> Table:
     """The likeliest layouts, the one that the plate is named for, and the free reading."""
-    owners, per_form = reading.forms.layouts, reading.likelihoods.sum(axis=1)
+    owners, per_form = reading.forms.layouts, reading.by_form
     shares = {
         owner: per_form[owners == owner].sum() / (per_form.sum() or 1)
         for owner in np.unique(owners[per_form > 0]).tolist()
@@ -81,7 +81,7 @@ def _layouts(attempt: Attempt, reading: Reading, region: Region) -> Table:
 def _described(reading: Reading, region: Region, owner: int) -> tuple[str, str, str]:
     """The name, and the pattern and best text of its likeliest form."""
     own = np.flatnonzero(reading.forms.layouts == owner)
-    best = int(reading.likelihoods[own].sum(axis=1).argmax())
+    best = int(reading.by_form[own].argmax())
     if owner in (FREE, LINE_OF_TEXT):
         name = FREE_LAYOUT if owner == FREE else "a line of text"
         slots = [SLOT_CHARACTERS[_KINDS[kind]] for kind in reading.forms.sets[own[best]]]

@@ -14,8 +14,8 @@ from alprs.layouts import ALPHABET
 from alprs.methods.fast.classify.classes import CLASSES
 from alprs.methods.fast.decode.prior import LONGEST_PLATE
 from alprs.methods.fast.decode.reading import Reading
-from alprs.methods.fast.describe.gradients import COLUMNS, ROWS, WINDOW_SIZE
-from alprs.methods.fast.describe.kernels import CELL, CHANNELS, DIRECTIONS, STEP
+from alprs.methods.fast.describe.gradients import WINDOW_SIZE
+from alprs.methods.fast.describe.kernels import CELL, CHANNELS, COLUMNS, DIRECTIONS, ROWS, STEP
 from alprs.methods.fast.findings import Attempt
 from alprs.methods.fast.straighten.alignment import DetectedRow
 

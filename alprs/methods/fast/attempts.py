@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from alprs.layouts import ALPHABET, Region
-from alprs.methods.fast.classify.classes import CLASSES
 from alprs.methods.fast.classify.posteriors import SURELY_NONE
 from alprs.methods.fast.decode.outline import outline_plate
 from alprs.methods.fast.decode.reading import Reading
@@ -16,7 +15,7 @@ from alprs.methods.fast.model import FastModel
 from alprs.methods.fast.propose.pyramid import Pyramid
 from alprs.methods.fast.propose.rows import Proposal
 from alprs.methods.fast.reader import RowReader
-from alprs.methods.fast.straighten.alignment import WORTH_ALIGNING, glance
+from alprs.methods.fast.straighten.alignment import glance
 from alprs.methods.fast.straighten.correction import correct_frame
 from alprs.methods.fast.straighten.frame import RowFrame
 from alprs.methods.fast.verify.digits import DigitFinder
@@ -27,8 +26,9 @@ from alprs.timing import StageClock
 LEAST_PROBABILITY = 0.02
 _WORTH_CHECKING, _SURE, _UPRIGHT = 0.05, 0.8, 60
 """A plate is tried flipped unless it is hopeless, or sure with the score of six characters."""
-_LONG_SHOT = 2.6
-"""Characters that a first glance must show in a row that is no upright chain of blobs."""
+_LEAST_SEEN: dict[Source, float] = {"blobs": 1.8, "second reading": 1.5, "upside down": 3.2}
+_LEAST_SEEN_OTHERWISE = 2.6
+"""Characters that a first glance must show in a row, by where the row comes from."""
 _FLIPS: tuple[tuple[bool, bool, Flip], ...] = (
     (True, True, "upside down"),
     (True, False, "mirrored"),
@@ -51,11 +51,15 @@ class PlateReader:
         pyramid: Pyramid,
         proposal: Proposal,
         source: Source,
-        frame: RowFrame,
+        frames: Sequence[RowFrame],
         clock: StageClock,
     ) -> Attempt:
-        least = WORTH_ALIGNING if source in ("blobs", "second reading") else _LONG_SHOT
-        result = self._rows.read(pyramid, frame, clock, least)
+        """Reads the frame in which a glance shows most characters."""
+        with clock.stage("straighten"):
+            glances = [glance(pyramid, frame, self._model.detector) for frame in frames]
+        clearest = max(glances, key=lambda row: row.strength)
+        least = _LEAST_SEEN.get(source, _LEAST_SEEN_OTHERWISE)
+        result = self._rows.read(pyramid, clearest, clock, least)
         attempt = Attempt(proposal, source, result)
         if not result.readings:
             return attempt
@@ -79,15 +83,12 @@ class PlateReader:
         kept = None if flipped else plate
         return Attempt(proposal, source, result, decoding, verification, kept, flipped)
 
-    def clearest(self, pyramid: Pyramid, frames: Sequence[RowFrame]) -> RowFrame:
-        return max(frames, key=lambda frame: self._strength(pyramid, frame))
-
     def refined_frame(self, decoding: Decoding) -> RowFrame:
         """The last row's frame, corrected by the characters that were decoded in it."""
         row, places = decoding.reading.rows[-1].detected, decoding.reading.places[-1]
-        classes = [ALPHABET.index(c) for c in decoding.texts[0].text[-len(places) :]]
-        named = np.eye(CLASSES, dtype=np.float32)[classes]
-        return correct_frame(row.strip.frame, row.histograms, places, named, row.regressor).frame
+        classes = np.array([ALPHABET.index(c) for c in decoding.texts[0].text[-len(places) :]])
+        characters = places, classes, np.ones(len(places), np.float32)
+        return correct_frame(row.strip.frame, row.histograms, *characters, row.regressor).frame
 
     def _flip(self, pyramid: Pyramid, reading: Reading, clock: StageClock) -> Flip | None:
         """How the row reads better than as it stands, if it does."""
@@ -95,11 +96,9 @@ class PlateReader:
         for across, down, flip in _FLIPS:
             frame = row.strip.frame.flipped(across=across, down=down)
             with clock.stage("straighten"):
-                rival = self._strength(pyramid, frame) > row.strength - _FLIP_HANDICAP
-            for other in self._rows.read(pyramid, frame, clock).readings[:1] if rival else ():
+                start = glance(pyramid, frame, self._model.detector)
+            rival = start.strength > row.strength - _FLIP_HANDICAP
+            for other in self._rows.read(pyramid, start, clock).readings[:1] if rival else ():
                 if other.score > best:
                     best, found = other.score, flip
         return found
-
-    def _strength(self, pyramid: Pyramid, frame: RowFrame) -> float:
-        return glance(pyramid, frame, self._model.detector).strength

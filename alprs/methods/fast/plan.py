@@ -21,8 +21,10 @@ from alprs.timing import StageClock
 _LEAST_ROWS = 24
 _FEWEST_BANDS, _PIXELS_PER_BAND = 10, 80_000
 """The locator always looks at so many bands, and at one more for each so many pixels."""
-_MORE_BANDS, _SIDEWAYS_BANDS, _SEEDS = 48, 16, 6
-"""Only while no plate is found: further bands, and rows that could not be read."""
+_MORE_BANDS = 48
+"""For a photo that seems to hold no plate, or several."""
+_SIDEWAYS_BANDS, _SEEDS = 16, 6
+"""Only while no plate is found: bands of the turned photo, and rows that could not be read."""
 _PROMISING = 3.4
 """Merit and characters seen, together, for a row to be tried upside down."""
 
@@ -41,8 +43,8 @@ def search_photo(
 
     def locate(bands: Sequence[Band]) -> bool:
         with clock.stage("propose"):
-            unread = [band for band in bands if not search.is_read((band.x, band.y))]
-            located = locate_rows(pyramid, unread, model.locator)
+            unread = [band for band in bands if not search.is_read((band[0], band[1]))]
+            located = locate_rows(pyramid, unread, model.locator, strict=search.lone_plate)
         return search.try_located(located)
 
     left = search.try_best(rows)
@@ -62,7 +64,7 @@ def _search_harder(
     search: PhotoSearch,
     locate: Callable[[Sequence[Band]], bool],
     pyramid: Pyramid,
-    blobs: Sequence[Floats],
+    blobs: Floats,
     model: FastModel,
     clock: StageClock,
 ) -> None:

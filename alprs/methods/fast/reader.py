@@ -1,4 +1,4 @@
-"""Steps 2 to 5 on one frame: straighten, describe, classify and decode."""
+"""Steps 2 to 5 on one row: straighten, describe, classify and decode."""
 
 from dataclasses import dataclass
 
@@ -16,8 +16,8 @@ from alprs.methods.fast.straighten.alignment import (
     DetectedRow,
     align_row,
     detect_characters,
+    glance,
 )
-from alprs.methods.fast.straighten.frame import RowFrame
 from alprs.timing import StageClock
 
 _LEGIBLE = 1.7
@@ -52,16 +52,17 @@ class RowReader:
         self.prior = build_prior(region, classifier.typefaces)
 
     def read(
-        self, pyramid: Pyramid, frame: RowFrame, clock: StageClock, least: float = WORTH_ALIGNING
+        self, pyramid: Pyramid, start: DetectedRow, clock: StageClock, least: float = WORTH_ALIGNING
     ) -> RowResult:
+        """`start` is a `glance` at the row."""
         with clock.stage("straighten"):
-            passes = align_row(pyramid, frame, self.detector, least)
+            passes = align_row(pyramid, start, self.detector, least)
         if len(passes) == 1 or passes[-1].strength < _LEGIBLE:
             return RowResult(tuple(passes), ())
         own, readings = self._read_alone(pyramid, passes[-1], clock)
         if readings and _near_an_end(readings[0]):
             with clock.stage("straighten"):
-                whole = passes[-1].strip.frame.moved(*readings[0].centres(0)[[0, -1]])
+                whole = passes[-1].strip.frame.moved(*readings[0].reach(0))
                 passes.append(detect_characters(pyramid, whole, _WIDE_MARGIN, self.detector))
             own, readings = self._read_alone(pyramid, passes[-1], clock)
         may_be_half = _is_clear(own) and not (readings and len(readings[0].shapes) > _LONGEST_HALF)
@@ -88,7 +89,7 @@ class RowReader:
     def _other_row(self, pyramid: Pyramid, row: DetectedRow, side: int) -> DetectedRow | None:
         """The row above or below, if the two could be one plate's."""
         frame = row.correction.frame
-        start = frame.moved(0, frame.span, side * _ROW_PITCH)
+        start = glance(pyramid, frame.moved(0, frame.span, side * _ROW_PITCH), self.detector)
         other = align_row(pyramid, start, self.detector)[-1]
         if not _LEGIBLE < other.strength < _LONGEST_HALF + 1.5:
             return None
@@ -109,6 +110,6 @@ def _is_clear(row: ClassifiedRow) -> bool:
 
 def _near_an_end(reading: Reading) -> bool:
     """Whether a plate's text could go on beyond the strip."""
-    places, windows = reading.places[0], len(reading.rows[0].evidence)
+    places, windows = reading.places[0].tolist(), len(reading.rows[0].evidence)
     room = min(places[0], windows - 1 - places[-1]) * WINDOW_STEP
-    return bool(room < _LEAST_ROOM) and len(places) <= LONGEST_PLATE
+    return room < _LEAST_ROOM and len(places) <= LONGEST_PLATE

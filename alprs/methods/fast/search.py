@@ -22,6 +22,10 @@ _SURE = 0.85
 """A plate read with this confidence is not read again."""
 _WORTH_REREADING = 0.03
 _MOST_READINGS = 3
+_CLOSE_CALL = 0.75
+_NUDGES = (0.06, 0.04), (-0.06, -0.04)
+"""A text less likely than that can tip on a fraction of a pixel, so it is also read in frames
+that are moved by so many pitches and character heights."""
 _FAINT = 2.6
 """With fewer characters seen, the locator may have the polarity wrong, and else the pitch."""
 _LEAST_MERIT, _BESIDE_A_PLATE = 1.1, 2
@@ -81,24 +85,27 @@ class PhotoSearch:
     def try_located(self, rows: Iterable[Proposal]) -> bool:
         """Whether a plate is found so far."""
         for row in rows:
-            if row.merit < (_SECOND_CHANCE if self.lone_plate or row.sideways else _LEAST_CHANCE):
+            long_shot = self.lone_plate or row.sideways
+            if row.merit < (_SECOND_CHANCE if long_shot else _LEAST_CHANCE):
                 break
             if self.is_read(row.centre) or self._is_tried(row, "locator"):
                 continue
             if self._try(row, "locator") or row.merit < _LIKELY_PLATE:
                 continue
-            seen = self.attempts[-1].result.passes[-1].strength
-            if not (row.sideways or _is_legible(self.attempts[-1])):
-                any(self._try(view, "locator") for view in other_guesses(row, seen <= _FAINT))
+            faint = self.attempts[-1].result.passes[-1].strength <= _FAINT
+            # Other pitches cost a whole reading each, which a long shot seldom repays.
+            if not _is_legible(self.attempts[-1]) and (faint or not long_shot):
+                any(self._try(view, "locator") for view in other_guesses(row, faint))
         return self.found
 
     def is_read(self, point: Point) -> bool:
         """Whether the point lies on a line of text, or on a plate that needs no further reading."""
-        if any(_lies_along(point, line) for line in self._lines):
+        if self._lines and any(_lies_along(point, line) for line in self._lines):
             return True
-        here = [plate.confidence for plate in self._plates_on(point)]
-        likely = sum(confidence >= _FOUND for confidence in here)
-        return likely >= _MOST_READINGS or max(here, default=0) >= _SURE
+        here = [plate.confidence for plate in self._plates if lies_on(point, plate)]
+        return bool(here) and (
+            max(here) >= _SURE or sum(confidence >= _FOUND for confidence in here) >= _MOST_READINGS
+        )
 
     def illegible_rows(self, least: float) -> list[Proposal]:
         """Those that could not be read, by their merit and the characters seen, added up."""
@@ -128,19 +135,17 @@ class PhotoSearch:
             if plate.confidence >= _SURE or not any(lies_on(point, plate) for point in mirrored)
         )
 
-    def _plates_on(self, point: Point) -> list[Plate]:
-        return [plate for plate in self._plates if lies_on(point, plate)]
-
     def _try(self, row: Proposal, source: Source) -> bool:
         """Whether it gave a plate."""
-        known = any(plate.confidence >= _FOUND for plate in self._plates_on(row.centre))
+        known = any(p.confidence >= _FOUND and lies_on(row.centre, p) for p in self._plates)
         with self._clock.stage("straighten"):
             frame = first_frame(self._pyramid, row)
-            if source == "upside down":
-                frame = _turned(frame)
-            elif row.sideways:
-                frame = self._reader.clearest(self._pyramid, [frame, _turned(frame)])
-        attempt = self._record(row, source, frame)
+        if source == "upside down":
+            attempt = self._record(row, source, _turned(frame))
+        elif row.sideways:
+            attempt = self._record(row, source, frame, _turned(frame))
+        else:
+            attempt = self._record(row, source, frame)
         if attempt.flipped == "upside down" and attempt.decoding:
             attempt = self._record(row, "upside down", _turned(_last_frame(attempt)))
         best = attempt.plate.confidence if attempt.plate else 0
@@ -150,11 +155,14 @@ class PhotoSearch:
             if again.flipped == "upside down":
                 again = self._record(row, "upside down", _turned(frame))
             best = max(best, again.plate.confidence if again.plate else 0)
+            if best >= _FOUND and attempt.decoding.texts[0].confidence < _CLOSE_CALL:
+                for u, v in _NUDGES:
+                    self._record(row, "second reading", frame.moved(u, frame.span + u, v))
         self.plates_found += best >= _FOUND and not known
         return best >= _FOUND
 
-    def _record(self, row: Proposal, source: Source, frame: RowFrame) -> Attempt:
-        attempt = self._reader.attempt(self._pyramid, row, source, frame, self._clock)
+    def _record(self, row: Proposal, source: Source, *frames: RowFrame) -> Attempt:
+        attempt = self._reader.attempt(self._pyramid, row, source, frames, self._clock)
         self.attempts.append(attempt)
         self._plates += [attempt.plate] if attempt.plate else []
         self._lines += [r for r in attempt.result.readings[:1] if _is_line_of_text(attempt, r)]
@@ -180,7 +188,7 @@ def _is_line_of_text(attempt: Attempt, reading: Reading) -> bool:
 
 def _lies_along(point: Point, line: Reading) -> bool:
     u, v = line.rows[0].detected.strip.frame.unproject(np.array([point]))[0]
-    first, last = line.centres(0)[[0, -1]]
+    first, last = line.reach(0)
     return bool(abs(v) < 0.4 and first - _LINE_REACH < u < last + _LINE_REACH)
 
 

@@ -1,6 +1,7 @@
 """Builds the fast method's model from `templates/`, or adapts the shipped one to photos."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -79,13 +80,11 @@ def build_detector(plates: int, rng: Generator) -> CharacterDetector:
 
 
 def build_classifier(plates: int, detector: CharacterDetector, rng: Generator) -> Quadratic:
-    examples = join_examples(
-        [
-            *classifier_examples(random_shots(plates, rng), detector, rng),
-            *false_characters(detector, _patterns(plates // 16, rng)),
-        ]
+    parts = chain(
+        classifier_examples(random_shots(plates, rng), detector, rng),
+        false_characters(detector, _patterns(plates // 16, rng)),
     )
-    return fit_classifier(examples, 10, rng)
+    return fit_classifier(join_examples(parts), 10, rng)
 
 
 def build_cover_detector(plates: int, rng: Generator) -> Quadratic:

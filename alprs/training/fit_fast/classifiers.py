@@ -9,11 +9,10 @@ from sklearn.linear_model import Ridge
 from alprs.core.arrays import Floats, Ints, Pixels
 from alprs.layouts import TYPEFACES
 from alprs.methods.fast.classify.classes import CLASSES
-from alprs.methods.fast.classify.linear import softmax
 from alprs.methods.fast.classify.quadratic import Quadratic
 from alprs.methods.fast.propose.pyramid import Pyramid, build_pyramid
 from alprs.methods.fast.propose.rows import measure_pyramid, propose_rows, sweep_blobs
-from alprs.methods.fast.straighten.alignment import CharacterDetector, align_row
+from alprs.methods.fast.straighten.alignment import CharacterDetector, align_row, glance
 from alprs.methods.fast.straighten.correction import EndRegressor
 from alprs.methods.fast.straighten.frame import RowFrame
 from alprs.methods.fast.straighten.slant import first_frame
@@ -27,7 +26,7 @@ from alprs.training.fit_fast.examples import (
     no_characters,
     row_examples,
 )
-from alprs.training.fit_fast.regression import character_loss, fit_quadratic
+from alprs.training.fit_fast.regression import character_loss, cross_entropy_gradient, fit_quadratic
 from alprs.training.fit_fast.shots import Shot
 
 ROUGH = Jitter(pitch=0.16, height=0.15, offset=0.11, slant=0.16, bend=0.005)
@@ -83,8 +82,8 @@ def proposed_frames(pictures: Iterable[Pixels], each: int) -> Iterator[tuple[Pyr
 
 def false_characters(detector: CharacterDetector, patterns: Iterable[Pixels]) -> Iterator[Examples]:
     """What the detector takes for characters in pictures that hold none."""
-    for proposed in proposed_frames(patterns, 3):
-        row = align_row(*proposed, detector)[-1]
+    for pyramid, frame in proposed_frames(patterns, 3):
+        row = align_row(pyramid, glance(pyramid, frame, detector), detector)[-1]
         yield no_characters(row.histograms.windows(row.run))
 
 
@@ -109,7 +108,6 @@ def fit_classifier(examples: Examples, epochs: int, rng: Generator) -> Quadratic
 
 def fit_cover_detector(examples: Examples, epochs: int, rng: Generator) -> Quadratic:
     def gradient(scores: Floats, batch: Ints) -> Floats:
-        errors: Floats = softmax(scores) - np.eye(2, dtype=np.float32)[examples.classes[batch]]
-        return errors
+        return cross_entropy_gradient(scores, examples.classes[batch])
 
     return fit_quadratic(examples.windows, gradient, 2, _COVER_AXES, epochs, rng)

@@ -9,9 +9,14 @@ from numpy.random import Generator
 
 from alprs.core.arrays import Floats, Ints
 from alprs.layouts import ALPHABET
-from alprs.methods.fast.classify.linear import softmax
 from alprs.methods.fast.classify.quadratic import Quadratic
-from alprs.methods.fast.describe.gradients import STRIP_SCALE, Histograms, describe_strip
+from alprs.methods.fast.classify.softmax import softmax
+from alprs.methods.fast.describe.gradients import (
+    STRIP_SCALE,
+    WINDOW_SIZE,
+    Histograms,
+    describe_strip,
+)
 from alprs.methods.fast.propose.pyramid import Pyramid
 from alprs.methods.fast.straighten.frame import RowFrame, row_corners
 from alprs.methods.fast.straighten.strip import cut_strip
@@ -43,7 +48,17 @@ class Examples(NamedTuple):
 
 
 def join_examples(parts: Iterable[Examples]) -> Examples:
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    """They are appended as they come. `np.concatenate` would hold gigabytes twice."""
+    windows, classes, ends = bytearray(), bytearray(), bytearray()
+    for part in parts:
+        windows += part.windows.astype(np.float16).tobytes()
+        classes += part.classes.astype(np.int64).tobytes()
+        ends += part.ends.astype(np.float32).tobytes()
+    return Examples(
+        np.frombuffer(windows, np.float16).reshape(-1, WINDOW_SIZE),
+        np.frombuffer(classes, np.int64),
+        np.frombuffer(ends, np.float32).reshape(-1, 4),
+    )
 
 
 def row_examples(
@@ -127,10 +142,10 @@ def _histograms(pyramid: Pyramid, frame: RowFrame, margin: float) -> Histograms:
 def _misframed(frame: RowFrame, jitter: Jitter, rng: Generator) -> RowFrame:
     """Most frames are nearly right, as they are after a first correction."""
     noise = np.clip(rng.standard_normal(9), -2.3, 2.3) * rng.uniform(0.35, 1.25)
-    corners = row_corners(frame.span)
+    corners = np.array(row_corners(frame.span))
     corners[:, 1] *= np.exp(jitter.height * (noise[0] + 0.35 * noise[1] * np.array([-1, 1, 1, -1])))
     corners[:, 1] += jitter.offset * noise[[2, 3, 3, 2]]
     corners[:, 0] += jitter.slant * corners[:, 1] * (noise[4] + 0.3 * noise[[5, 6, 6, 5]])
     corners[:, 0] += rng.uniform(-0.1, 0.1)
     span = frame.span * float(np.exp(jitter.pitch * noise[7]))
-    return frame.through(corners, span, jitter.bend * noise[8])
+    return frame.through(corners.tolist(), span, jitter.bend * noise[8])

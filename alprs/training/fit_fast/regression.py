@@ -8,8 +8,9 @@ from sklearn.decomposition import PCA
 
 from alprs.core.arrays import Floats, Ints
 from alprs.methods.fast.classify.classes import CLASSES
-from alprs.methods.fast.classify.linear import Linear, softmax
+from alprs.methods.fast.classify.linear import Linear
 from alprs.methods.fast.classify.quadratic import Quadratic
+from alprs.methods.fast.classify.softmax import softmax
 
 _BATCH = 512
 _COMPONENTS = 288
@@ -88,6 +89,12 @@ def descend(
             value *= 1 - pace * decay * (value.ndim - 1)
             value -= pace * momentum / (np.sqrt(power) + 1e-4)
     return Quadratic(Linear(axes, offsets), Linear(squares, bias))
+
+
+def cross_entropy_gradient(scores: Floats, classes: Ints) -> Floats:
+    errors = softmax(scores)
+    errors[np.arange(len(classes)), classes] -= 1
+    return errors
 
 
 def character_loss(all_classes: Ints) -> Loss:

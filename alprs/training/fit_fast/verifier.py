@@ -12,6 +12,7 @@ from alprs.layouts import Layout, Region
 from alprs.methods.fast.classify.linear import Linear
 from alprs.methods.fast.decode.texts import decode_texts
 from alprs.methods.fast.reader import RowReader
+from alprs.methods.fast.straighten.alignment import glance
 from alprs.methods.fast.verify.features import PlateFeatures, measure_features
 from alprs.timing import StageClock
 from alprs.training.fit_fast.classifiers import proposed_frames
@@ -61,7 +62,8 @@ def _at_the_top(pixels: Pixels) -> Pixels:
 def try_pictures(reader: RowReader, pictures: Iterable[tuple[Pixels, str]]) -> Iterator[Case]:
     for pixels, truth in pictures:
         for pyramid, frame in proposed_frames([pixels], 2):
-            readings = reader.read(pyramid, frame, StageClock()).readings
+            start = glance(pyramid, frame, reader.detector)
+            readings = reader.read(pyramid, start, StageClock()).readings
             if not readings or not (decoding := decode_texts(readings, reader.prior)):
                 continue
             text = decoding.texts[0].text

@@ -70,7 +70,7 @@ def test_a_texts_probability_is_its_share_of_all_texts(opinions):
     layouts = Layout("one", "LN N", ("fe",), weight=0.7), Layout("two", "AAL", weight=0.3)
     own = build_prior(Region("two and the free reading", layouts, open=True), TYPEFACES)
     reading = max(read_rows((row_of(opinions),), own), key=lambda reading: reading.score)
-    fits = own.sets.weights[reading.forms.sets][:, :, None] * reading.by_typeface.astype(float)
+    fits = own.sets.T[reading.forms.sets][:, :, None] * reading.by_typeface.astype(float)
     every = np.einsum("ft,fta,ftb,ftc->abc", reading.expected, *fits.swapaxes(0, 1))
     every /= every.sum()
     texts = decode_texts([reading], own).texts

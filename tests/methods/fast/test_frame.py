@@ -47,7 +47,7 @@ def test_a_frame_through_four_points_has_its_corners_there(frame, seed, stretch,
     # A bend is exact only for a row that keeps its shape.
     shifts = np.random.default_rng(seed).uniform(-0.2, 0.2, (1 if bend else 4, 2))
     corners = row_corners(frame.span) + shifts
-    new = frame.through(corners, span, bend)
+    new = frame.through(corners.tolist(), span, bend)
     assert new.span == span
     assert_allclose(new.project(row_corners(span)), frame.project(corners), atol=0.01)
 

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from alprs.core.results import Box, Candidate, Character, Plate
 from alprs.methods.fast.classify.linear import Linear
+from alprs.methods.fast.classify.quadratic import Quadratic
+from alprs.methods.fast.classify.softmax import softmax
 from alprs.methods.fast.decode.placement import place_characters
 from alprs.methods.fast.decode.spacing import NARROWNESSES, STEPS
 from alprs.methods.fast.propose import blobs
-from alprs.methods.fast.propose.activity import TILE, Activity
+from alprs.methods.fast.propose.activity import TILE, measure_activity
 from alprs.methods.fast.verify.digits import DigitFinder
 from alprs.methods.fast.verify.pooling import pool_readings
 from alprs.methods.fast.verify.verifier import SIFT_ODDS, check_digits
@@ -21,13 +23,12 @@ from tests.scenes import flat_plate, reader, scene
 seeds = st.integers(0, 2**32 - 1)
 
 
-@given(seeds, st.integers(1, 70), st.integers(1, 90))
+@given(seeds, st.integers(1, 70), st.integers(1, 200))
 def test_blobs_are_the_connected_components_of_the_local_threshold(seed, height, width):
     rng = np.random.default_rng(seed)
     pixels = cv2.resize(rng.integers(256, size=(9, 22), dtype=np.uint8), (width, height))
     tiles = rng.random((-(-height // TILE), -(-width // TILE))) < 0.9
-    calm = Activity(*np.zeros((4, *tiles.shape), np.float32))
-    found = blobs.find_blobs(pixels, calm, tiles)
+    found = blobs.find_blobs(pixels, measure_activity(np.zeros_like(pixels)), tiles, 1.0)
 
     radius = 4
     side = 2 * radius + 1
@@ -48,7 +49,7 @@ def test_blobs_are_the_connected_components_of_the_local_threshold(seed, height,
     assert sorted(map(tuple, found[:, columns].tolist())) == sorted(expected)
 
 
-@given(seeds, st.integers(1, 32), st.integers(1, 3))
+@given(seeds, st.integers(1, 36), st.integers(1, 3))
 def test_each_placement_is_the_best_of_all(seed, windows, longest):
     rng = np.random.default_rng(seed)
     evidence, narrow = rng.normal(0, 2, windows).astype(np.float32), rng.integers(2, size=windows)
@@ -70,12 +71,30 @@ def test_each_placement_is_the_best_of_all(seed, windows, longest):
     assert total(found.best()) == pytest.approx(found.totals.max(), abs=1e-4)
 
 
-@given(seeds, st.integers(0, 8), st.integers(1, 8), st.integers(1, 40))
-def test_scores_are_a_matrix_product(seed, windows, outputs, inputs):
+@given(seeds, st.integers(0, 14), st.integers(1, 40), st.integers(1, 70), st.integers(1, 70))
+def test_scores_are_weighted_sums_of_squares(seed, windows, inputs, axes, outputs):
     rng = np.random.default_rng(seed)
-    values, weights = (rng.random((rows, inputs), np.float32) for rows in (windows, outputs))
-    scores = Linear(weights, weights[:, 0].copy()).scores(values)
-    np.testing.assert_allclose(scores, values @ weights.T + weights[:, 0], rtol=1e-4)
+    values = rng.normal(size=(windows, inputs)) * 10.0 ** rng.integers(-3, 4, (windows, 1))
+    first = Linear.of(rng.normal(size=(axes, inputs)), rng.normal(size=axes))
+    second = Linear.of(rng.normal(size=(outputs, axes)), rng.normal(size=outputs))
+    scores = Quadratic(first, second).scores(values.astype(np.float32))
+    errors = scores - (values @ first.weights.T + first.bias) ** 2 @ second.weights.T - second.bias
+    largest = (np.abs(values) @ np.abs(first.weights.T) + np.abs(first.bias)) ** 2
+    assert (np.abs(errors) <= 5e-4 * largest @ np.abs(second.weights.T) + 1e-6).all()
+
+
+@pytest.mark.parametrize("row", [np.ones(1080), -np.eye(1080)[7], np.zeros(1080)])
+def test_no_sum_overflows_when_a_window_equals_its_weights(row):
+    quadratic = Quadratic(Linear.of(row[None], [0]), Linear.of([[1]], [0]))
+    scores = quadratic.scores(row[None].astype(np.float32))
+    assert scores.item() == pytest.approx((row @ row) ** 2, rel=0.002)
+
+
+@given(seeds, st.integers(1, 200))
+def test_softmax_is_the_usual_one_with_a_floor(seed, classes):
+    scores = np.random.default_rng(seed).normal(0, 12, (3, classes))
+    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    np.testing.assert_allclose(softmax(scores), odds / odds.sum(axis=1, keepdims=True), rtol=1e-4)
 
 
 @pytest.mark.parametrize(("claimed", "odds"), [("KRT5382", 2), ("KRT1414", 0)])

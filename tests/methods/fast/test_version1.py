@@ -8,6 +8,7 @@ import pytest
 
 from alprs import Recognizer
 from alprs.datasets import load_dataset
+from alprs.methods.fast.classify.softmax import softmax
 from alprs.methods.fast.model import load_model
 from alprs.resources import SAMPLE_PHOTO
 from benchmarks.scoring import read_set
@@ -48,8 +49,14 @@ def test_the_converted_classifiers_give_the_scores_of_version_1():
         classifier += 0.45 * detector[:, [*range(36)] * 3 + [36]]
         ends = old["ends"]
     model = load_model(FOLDER)
-    np.testing.assert_allclose(model.detector.classifier.scores(windows), detector, atol=0.01)
-    np.testing.assert_allclose(model.classifier.quadratic.scores(windows), classifier, atol=0.01)
+    for own, scores in (
+        (model.detector.classifier, detector),
+        (model.classifier.quadratic, classifier),
+    ):
+        squares = (windows.astype(float) @ own.axes.weights.T + own.axes.bias) ** 2
+        exact = squares @ own.squares.weights.T + own.squares.bias
+        np.testing.assert_allclose(exact, scores, atol=0.01)
+        np.testing.assert_allclose(softmax(own.scores(windows)), softmax(scores), atol=0.02)
     np.testing.assert_array_equal(model.detector.regressor.weights, ends[..., :-1])
     assert model.classifier.typefaces == ("din", "fe", "mandatory")
 

@@ -1,9 +1,11 @@
 """Quadratic discriminants: each class's score is a polynomial of the second degree."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from alprs.core.arrays import Floats
 from alprs.methods.fast.classify.linear import Linear
+from alprs.methods.fast.classify.products import Packed, pack, sum_squares
 
 
 @dataclass(frozen=True)
@@ -21,4 +23,8 @@ class Quadratic:
 
     def scores(self, windows: Floats) -> Floats:
         """(windows, classes)"""
-        return self.squares.scores(self.axes.scores(windows, squared=True))
+        return sum_squares(windows, self._layers, len(self.axes.bias), len(self.squares.bias))
+
+    @cached_property
+    def _layers(self) -> tuple[Packed, Packed]:
+        return pack(self.axes), pack(self.squares)

@@ -14,13 +14,13 @@ import numpy as np
 from alprs.core.arrays import Floats, Ints
 from alprs.layouts import ALPHABET, SLOT_CHARACTERS, Form, Layout, Region
 from alprs.methods.fast.classify.classes import CLASS_SHARES
-from alprs.methods.fast.classify.linear import Linear
 from alprs.methods.fast.decode.spacing import GAP_CHANCE, Spacing, log_likelihoods, step_likelihoods
 from alprs.methods.fast.straighten.alignment import LONGEST_RUN
 
 FREE, LINE_OF_TEXT = -1, -2
 """In place of a layout's index: any plate at all, and lettering too long to be one."""
 ANY_BREAK = -1
+SETS_AT_ONCE = 48
 
 _FREE_WEIGHT_OPEN, _FREE_WEIGHT_CLOSED = 0.2, 0.3
 """Against the region's layouts, which weigh 1 together. In a closed region, the free reading
@@ -44,7 +44,7 @@ class FormTable(NamedTuple):
     """The forms that have n characters."""
 
     sets: Ints
-    """(forms, n): the characters that each position allows, as a row of `Prior.sets`."""
+    """(forms, n): the characters that each position allows, as a column of `Prior.sets`."""
     steps: Ints
     """(forms, n): the step before each position, as a table of `Prior.steps`."""
     breaks: Ints
@@ -59,8 +59,9 @@ class FormTable(NamedTuple):
 class Prior:
     region: Region
     tables: dict[int, FormTable]
-    sets: Linear
-    """Per set of characters: how much likelier each class is there than in training."""
+    sets: Floats
+    """(CLASSES, sets): how much likelier each class is in each set of characters than in training.
+    Empty sets fill it up to a multiple of SETS_AT_ONCE."""
     steps: Floats
     own_spacings: tuple[tuple[Floats, ...], ...]
     """Of the commonest layouts, row by row. They place characters too blurred to stand out."""
@@ -100,10 +101,11 @@ def build_prior(region: Region, typefaces: tuple[str, ...]) -> Prior:
             own_sets, own_steps, breaks, weights[:, None] * faces[owners], owners
         )
     allowed = np.array([[character in slot for character in ALPHABET] for slot in sets])
+    likelier = allowed.T / (allowed @ CLASS_SHARES)
     return Prior(
         region,
         tables,
-        Linear.of(allowed / (allowed @ CLASS_SHARES)[:, None], np.zeros(len(sets))),
+        np.pad(likelier, ((0, 0), (0, -len(sets) % SETS_AT_ONCE))).astype(np.float32, order="C"),
         np.array([step_likelihoods(spacing) for spacing in steps]),
         tuple(_own_spacings(region, _COMMON * total)),
     )

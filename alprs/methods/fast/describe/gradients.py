@@ -17,13 +17,11 @@ import numpy as np
 from alprs.core.arrays import Floats, Ints, Pixels
 from alprs.core.results import Box
 from alprs.methods.fast.describe import kernels
-from alprs.methods.fast.describe.kernels import CELL, CHANNELS, STEP
+from alprs.methods.fast.describe.kernels import CELL, CHANNELS, COLUMNS, ROWS, STEP
 from alprs.methods.fast.describe.otsu import InkLevels, ink_levels
 from alprs.methods.fast.straighten.strip import Strip, StripScale
 
-STRIP_SCALE = StripScale(pitch=16, character_height=24, height=32)
-COLUMNS, ROWS = 6, STRIP_SCALE.height // CELL
-"""The cells of a window."""
+STRIP_SCALE = StripScale(pitch=16, character_height=24, height=ROWS * CELL)
 WINDOW_SIZE = COLUMNS * ROWS * CHANNELS
 """Values per window, ordered by column, row and channel."""
 WINDOW_STEP = STEP / STRIP_SCALE.pitch
@@ -72,6 +70,6 @@ def describe_pictures(pictures: Pixels, text: Box, step: int) -> tuple[Floats, F
     count, height, width = pictures.shape
     levels = ink_levels(pictures, text)
     cells = np.empty((count, (width - CELL) // step + 1, height // CELL * CHANNELS), np.float32)
-    planes = np.zeros((6, (height + CELL + 1) * (width + CELL)), np.float32)
-    kernels.pool_cells(pictures, levels, step, planes, cells)
+    scratch = np.empty(kernels.pooling_room(height, width), np.float32)
+    kernels.pool_cells(pictures, levels, step, scratch, cells)
     return levels, cells

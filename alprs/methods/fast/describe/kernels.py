@@ -1,9 +1,12 @@
 """The compiled loops of `gradients.py`."""
 
+import math
+
 import numpy as np
 
 from alprs.core.arrays import Floats, Ints, Pixels
-from alprs.core.jit import kernel
+from alprs.core.jit import kernel, subkernel
+from alprs.core.simd import LANES, Vector, as_floats, filled, load, store, sum_of
 
 CELL = 4
 """Pixels on a side."""
@@ -13,132 +16,124 @@ DIRECTIONS = 8
 """Towards lighter pixels: right, left, down, up, down-right, up-left, up-right, down-left."""
 CHANNELS = DIRECTIONS + 1
 """The last is the grey level."""
+COLUMNS, ROWS = 6, 8
+"""The cells of a window."""
 
-_GREY_LIMIT = np.float32(1.3)
+_DEPTH = ROWS * CHANNELS
+_GREY_LIMIT = 1.3
 """How far from the threshold a grey level may lie, in contrasts between ink and paper."""
-_GREY_OFFSET = np.float32(2)
+_GREY_OFFSET = 2
 """Keeps grey levels positive for the square root."""
-_GREY_GAIN = np.float32(4)
+_GREY_GAIN = 4
 """Gives the grey channel about the spread of the others."""
 _ENERGY_FLOOR = 0.08
 """Keeps the noise of a blank window from being scaled up to full contrast."""
-_TRIANGLE = tuple(np.array([1, 3, 5, 7], np.float32) / 32)
-_ZERO, _DIAGONAL = np.float32(0), np.float32(2**0.5)
+_IS_GREY = np.tile(np.arange(CHANNELS) == DIRECTIONS, ROWS).astype(np.float32)
+_DIAGONAL = 2**0.5
+_REACH = CELL // 2
+"""How far a cell's sums go beyond the cell."""
+_LINE = CHANNELS * LANES
+
+
+def pooling_room(height: int, width: int) -> tuple[int, int]:
+    """The shape of the scratch that `pool_cells` needs."""
+    lines = max(height + 2, height // CELL * CHANNELS)
+    return 3, max(lines * (width + 2 * LANES), (height + CELL) * _LINE)
 
 
 @kernel
-def pool_cells(pictures: Pixels, levels: Floats, step: int, planes: Floats, cells: Floats) -> None:
-    """Fill `cells`, (pictures, places, rows × CHANNELS). `planes` is scratch, and starts as zeros.
-
-    A plane is a picture with a border, as one long line, so that each loop is long and simple.
-    """
+def pool_cells(pictures: Pixels, levels: Floats, step: int, scratch: Floats, cells: Floats) -> None:
+    """Fill `cells`, (pictures, places, rows × CHANNELS)."""
     _, height, width = pictures.shape
-    stride = width + CELL
-    size, first = height * stride, CELL // 2 * stride
-    grey, across, down, channel = planes[0], planes[1], planes[2], planes[3]
-    bands, sums = planes[4], planes[5]
+    stride, places, depth = width + 2 * LANES, cells.shape[1], cells.shape[2]
+    grey, channels, bands = scratch[0], scratch[1], scratch[2]
+    for i in range(0, _REACH * _LINE, LANES):
+        store(channels, i, filled(np.float32(0), LANES))
+        store(channels, (height + _REACH) * _LINE + i, filled(np.float32(0), LANES))
     for index in range(len(pictures)):
-        _normalise(pictures[index], levels[index], stride, grey)
-        _sobel(grey, stride, across[:size], down[:size])
-        for kind in range(CHANNELS):
-            lines = channel[first + CELL // 2 : first + CELL // 2 + size]
-            _split(kind, across, down, grey[stride + 1 :], lines)
+        _normalise(pictures, index, levels, stride, grey)
+        # A few columns at a time, so that the channels stay in the nearest cache.
+        for x in range(0, width, LANES):
             for y in range(height):
-                for x in range(CELL):
-                    lines[np.uint64(y * stride + width + x)] = 0
+                _split(grey, y * stride + x, stride, channels, (y + _REACH) * _LINE)
             for row in range(height // CELL):
-                _triangle(channel[row * CELL * stride :], stride, bands[row * stride :][:stride])
-            _triangle(bands, 1, sums[: height // CELL * stride])
-            for place in range(cells.shape[1]):
-                target, source = cells[index, place, kind:], sums[place * step :]
-                for row in range(height // CELL):
-                    target[np.uint64(row * CHANNELS)] = source[np.uint64(row * stride)]
+                for kind in range(CHANNELS):
+                    sums = _triangle(channels, row * CELL * _LINE + kind * LANES, _LINE)
+                    store(bands, (row * CHANNELS + kind) * stride + _REACH + x, sums)
+        for band in range(depth):
+            store(bands, band * stride, filled(np.float32(0), _REACH))
+            store(bands, band * stride + _REACH + width, filled(np.float32(0), _REACH))
+        for band in range(depth):
+            for x in range(band * stride, band * stride + width, LANES):
+                store(bands, x, _triangle(bands, x, 1))
+        for place in range(places):
+            for band in range(0, depth, CHANNELS):
+                for kind in range(CHANNELS):
+                    value = load(bands, (band + kind) * stride + place * step, 1)
+                    store(cells, (index * places + place) * depth + band + kind, value)
     values = cells.reshape(-1)
     for i in range(len(values)):
         values[i] = np.sqrt(values[i])
 
 
-@kernel
-def _normalise(pixels: Pixels, levels: Floats, stride: int, grey: Floats) -> None:
+@subkernel
+def _normalise(pictures: Pixels, index: int, levels: Floats, stride: int, grey: Floats) -> None:
     """`grey` gets a border of one pixel that repeats the edge."""
-    height, width = pixels.shape
-    offset, gain = np.float32(levels[0]), np.float32(1 / max(levels[2] - levels[1], 1))
+    _, height, width = pictures.shape
+    offset, gain = levels[index, 0], 1 / max(levels[index, 2] - levels[index, 1], 1)
     for y in range(height + 2):
-        source, target = pixels[min(max(y - 1, 0), height - 1)], grey[y * stride + 1 :]
-        for x in range(width):
-            target[x] = min(max((np.float32(source[x]) - offset) * gain, -_GREY_LIMIT), _GREY_LIMIT)
-        grey[y * stride], target[width] = target[0], target[width - 1]
+        source, target = (index * height + min(max(y - 1, 0), height - 1)) * width, y * stride + 1
+        for block in range(0, width, LANES):
+            x = min(block, width - LANES)
+            values = (as_floats(load(pictures, source + x, LANES)) - offset) * gain
+            store(grey, target + x, min(max(values, -_GREY_LIMIT), _GREY_LIMIT))
+        store(grey, target - 1, load(grey, target, 1))
+        store(grey, target + width, filled(grey[target + width - 1], LANES))
 
 
-@kernel
-def _sobel(grey: Floats, stride: int, across: Floats, down: Floats) -> None:
-    a, b, c = grey, grey[stride:], grey[2 * stride :]
-    for x in range(len(across)):
-        middle = b[x + 2] - b[x]
-        across[x] = a[x + 2] - a[x] + middle + middle + c[x + 2] - c[x]
-    for x in range(len(down)):
-        middle = c[x + 1] - a[x + 1]
-        down[x] = c[x] - a[x] + middle + middle + c[x + 2] - a[x + 2]
+@subkernel
+def _split(grey: Floats, at: int, stride: int, channels: Floats, to: int) -> None:
+    """Sobel's gradient, as each direction's share of it, and the grey level."""
+    middle, low = at + stride, at + 2 * stride
+    falling = load(grey, low + 2, LANES) - load(grey, at, LANES)
+    rising = load(grey, at + 2, LANES) - load(grey, low, LANES)
+    across = falling + rising + 2 * (load(grey, middle + 2, LANES) - load(grey, middle, LANES))
+    down = falling - rising + 2 * (load(grey, low + 1, LANES) - load(grey, at + 1, LANES))
+    left, up = 0 - across, 0 - down
+    store(channels, to, max(across - abs(down), 0))
+    store(channels, to + LANES, max(left - abs(down), 0))
+    store(channels, to + 2 * LANES, max(down - abs(across), 0))
+    store(channels, to + 3 * LANES, max(up - abs(across), 0))
+    store(channels, to + 4 * LANES, _DIAGONAL * max(min(across, down), 0))
+    store(channels, to + 5 * LANES, _DIAGONAL * max(min(left, up), 0))
+    store(channels, to + 6 * LANES, _DIAGONAL * max(min(across, up), 0))
+    store(channels, to + 7 * LANES, _DIAGONAL * max(min(left, down), 0))
+    store(channels, to + 8 * LANES, load(grey, middle + 1, LANES) + _GREY_OFFSET)
 
 
-@kernel
-def _split(kind: int, across: Floats, down: Floats, grey: Floats, channel: Floats) -> None:
-    """Each pixel's share of its gradient in one direction, or its grey level."""
-    sign = np.float32(1 - 2 * (kind % 2))
-    if kind < 4:
-        main, other = (across, down) if kind < 2 else (down, across)
-        for x in range(len(channel)):
-            channel[x] = max(_ZERO, sign * main[x] - abs(other[x]))
-    elif kind < DIRECTIONS:
-        down_sign = sign if kind < 6 else -sign
-        for x in range(len(channel)):
-            channel[x] = _DIAGONAL * max(_ZERO, min(sign * across[x], down_sign * down[x]))
-    else:
-        for x in range(len(channel)):
-            channel[x] = grey[x] + _GREY_OFFSET
-
-
-@kernel
-def _triangle(source: Floats, stride: int, sums: Floats) -> None:
+@subkernel
+def _triangle(values: Floats, at: int, stride: int) -> Vector:
     """The mean of 2 × CELL values that lie `stride` apart, weighted towards their middle."""
-    a, b, c, d = source, source[stride:], source[2 * stride :], source[3 * stride :]
-    e, f, g, h = (
-        source[4 * stride :],
-        source[5 * stride :],
-        source[6 * stride :],
-        source[7 * stride :],
-    )
-    one, three, five, seven = _TRIANGLE
-    for x in range(len(sums)):
-        outer = one * (a[x] + h[x]) + three * (b[x] + g[x])
-        sums[x] = outer + five * (c[x] + f[x]) + seven * (d[x] + e[x])
+    sums = filled(np.float32(0), LANES)
+    for i in range(CELL):
+        far = at + (2 * CELL - 1 - i) * stride
+        sums += (2 * i + 1) / 32 * (load(values, at + i * stride, LANES) + load(values, far, LANES))
+    return sums
 
 
 @kernel
 def gather_windows(values: Floats, places: Ints, windows: Floats) -> None:
     """Contrast is measured without the outer columns, which show the neighbours."""
-    depth = values.shape[1]
-    columns = windows.shape[1] // depth
+    is_grey, cells = load(_IS_GREY, 0, _DEPTH), (COLUMNS - 2) * ROWS
     for index in range(len(places)):
-        window = windows[index]
-        for column in range(columns):
-            source, target = values[places[index] + column * CELL // STEP], window[column * depth :]
-            for i in range(depth):
-                target[i] = source[i]
-        inner = window[depth : len(window) - depth]
-        energy, level = np.float32(0), np.float32(0)
-        for i in range(len(inner)):
-            energy += inner[i] * inner[i]
-        for i in range(DIRECTIONS, len(inner), CHANNELS):
-            energy -= inner[i] * inner[i]
-            level += inner[i]
-        cells = len(inner) // CHANNELS
-        mean_level, mean_energy = (
-            np.float32(level / cells),
-            max(float(energy) / cells, 0) + _ENERGY_FLOOR,
-        )
-        gain = np.float32(mean_energy**-0.5)
-        for i in range(DIRECTIONS, len(window), CHANNELS):
-            window[i] = (window[i] - mean_level) * gain * _GREY_GAIN
-        for i in range(len(window)):
-            window[i] *= gain
+        first, sums, squares = places[index] * _DEPTH, 0 * is_grey, 0 * is_grey
+        for column in range(1, COLUMNS - 1):
+            own = load(values, first + column * (CELL // STEP * _DEPTH), _DEPTH)
+            sums += own
+            squares += own * own
+        level = sum_of(sums * is_grey) / cells
+        gain = 1 / math.sqrt(sum_of(squares * (1 - is_grey)) / cells + _ENERGY_FLOOR)
+        gains = gain * (1 + is_grey * (gain * _GREY_GAIN - 1))
+        for column in range(COLUMNS):
+            own = load(values, first + column * (CELL // STEP * _DEPTH), _DEPTH)
+            store(windows, (index * COLUMNS + column) * _DEPTH, (own - level * is_grey) * gains)

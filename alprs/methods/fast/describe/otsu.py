@@ -7,6 +7,7 @@ import numpy as np
 from alprs.core.arrays import Floats, Ints, Pixels
 from alprs.core.jit import kernel
 from alprs.core.results import Box
+from alprs.core.simd import filled, store
 
 
 class InkLevels(NamedTuple):
@@ -26,39 +27,36 @@ class InkLevels(NamedTuple):
 def ink_levels(pictures: Pixels, area: Box) -> Floats:
     """(pictures, 4): the fields of `InkLevels`, within that area of each."""
     levels = np.empty((len(pictures), 4))
-    _split(pictures, *area, np.empty(256, np.int64), levels)
+    _split(pictures, *area, np.empty((2, 256), np.int32), levels)
     return levels
 
 
 @kernel
 def _split(
-    pictures: Pixels, left: int, top: int, width: int, height: int, histogram: Ints, levels: Floats
+    pictures: Pixels, left: int, top: int, width: int, height: int, scratch: Ints, levels: Floats
 ) -> None:
+    histogram, used = scratch[0], scratch[1]
     for index in range(len(pictures)):
-        for level in range(256):
-            histogram[level] = 0
-        count = total = squares = 0
+        store(histogram, 0, filled(np.int32(0), 256))
         for y in range(top, top + height):
             for level in pictures[index, y, left : left + width]:
                 histogram[level] += 1
+        count = total = squares = kinds = 0
         for level in range(256):
+            used[np.uint64(kinds)] = level
+            kinds += histogram[level] > 0
             count += histogram[level]
             total += histogram[level] * level
             squares += histogram[level] * level * level
         mean = total / max(count, 1)
         threshold, dark, dark_sum, best, ink, paper = int(mean + 0.5), 0, 0, 0.0, mean, mean
-        below = -1
-        for level in range(256):
-            if histogram[level]:
-                between = (mean * dark - dark_sum) ** 2 / max(dark * (count - dark), 1)
-                if between > best:
-                    # Levels that no pixel has give equal splits; the middle one is taken.
-                    best, threshold = between, (below + level - 1) // 2
-                    ink, paper = dark_sum / dark, (total - dark_sum) / (count - dark)
-                dark, dark_sum, below = (
-                    dark + histogram[level],
-                    dark_sum + histogram[level] * level,
-                    level,
-                )
+        for i in range(1, kinds):
+            below = np.uint8(used[i - 1])
+            dark, dark_sum = dark + histogram[below], dark_sum + histogram[below] * below
+            between = (mean * dark - dark_sum) ** 2 / (dark * (count - dark))
+            if between > best:
+                # Levels that no pixel has give equal splits; the middle one is taken.
+                best, threshold = between, (used[i - 1] + used[i] - 1) // 2
+                ink, paper = dark_sum / dark, (total - dark_sum) / (count - dark)
         levels[index, 0], levels[index, 1], levels[index, 2] = threshold, ink, paper
         levels[index, 3] = best / max(squares / max(count, 1) - mean * mean, 1e-9)

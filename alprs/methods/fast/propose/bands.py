@@ -1,42 +1,72 @@
 """Bands of upright strokes with calm above and below, as a plate's text is from afar."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from alprs.methods.fast.propose.activity import TILE, Activity
+from alprs.core.arrays import Floats
+from alprs.core.jit import kernel
+from alprs.core.simd import LANES, above, load, lowest_bit, store
+from alprs.methods.fast.propose.activity import BORDER, BRIGHTNESS, TILE, Activity
+
+Band = Sequence[float]
+"""x, y, and the pixels of the photo per pixel of the level at which it stands out."""
 
 _DARK_FLOOR = 160
-_THREE_TILES = np.ones((1, 3), np.uint8)
-_ALONG = np.array([1, 1, 1], np.float32) / 3
-_ACROSS = np.array([0.15, 0.7, 0.15], np.float32)
-_SURROUND = np.array([[1], [0], [0], [0], [1]], np.uint8)
-_SURROUND_WEIGHT = 0.8
-_NEIGHBOURHOOD = np.ones((3, 5), np.uint8)
+_ROW_ABOVE = 0.15
+"""Its share in a tile's strokes, and that of the row below."""
+_SURROUND, _SURROUND_WEIGHT = 2, 0.8
+"""The rows of tiles that should be calm lie so far off."""
 _FAINTEST = 0.012
-
-
-class Band(NamedTuple):
-    x: float
-    y: float
-    zoom: float
-    """Pixels of the photo per pixel of the level at which it stands out."""
 
 
 def find_bands(activity: Sequence[Activity], count: int) -> list[Band]:
     """The strongest of all levels."""
-    found = []
+    table, found = np.empty((sum(busy.maps[0].size for busy in activity), 4), np.float32), 0
     for level, busy in enumerate(activity):
-        strokes = cv2.sqrt(busy.steps / (busy.brightness + _DARK_FLOOR))
-        strokes = cv2.erode(strokes, _THREE_TILES)  # text has strokes in every tile, an edge in one
-        strokes = cv2.sepFilter2D(strokes, -1, _ALONG, _ACROSS)
-        around = cv2.dilate(strokes, _SURROUND, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-        bands = cv2.scaleAdd(around, -_SURROUND_WEIGHT, strokes)
-        peaks = np.flatnonzero((bands >= cv2.dilate(bands, _NEIGHBOURHOOD)) & (bands > _FAINTEST))
-        ys, xs = np.divmod(peaks, bands.shape[1])
-        zoom = np.full(len(peaks), 2.0**level)
-        found.append([(xs + 0.5) * TILE * zoom, (ys + 0.5) * TILE * zoom, zoom, bands.flat[peaks]])
-    table = np.hstack(found)
-    return [*map(Band._make, table[:3, np.argsort(-table[3], kind="stable")[:count]].T.tolist())]
+        scratch = np.zeros((3, *busy.maps.shape[1:]), np.float32)
+        found = _add_peaks(busy.maps, 2.0**level, scratch, table, found)
+    bands: list[Band] = table[(-table[:found, 3]).argsort()[:count], :3].tolist()
+    return bands
+
+
+@kernel
+def _add_peaks(maps: Floats, zoom: float, scratch: Floats, table: Floats, count: int) -> int:
+    """Write each band and its strength after the first `count` of the table, and count on."""
+    _, rows, stride = maps.shape
+    size, first, end = rows * stride, BORDER * stride, (rows - BORDER) * stride
+    strokes, bands = size, 2 * size
+    for x in range(first - stride, end + stride, LANES):
+        lit = load(maps, BRIGHTNESS * size + x, LANES) + _DARK_FLOOR
+        store(scratch, x, math.sqrt(load(maps, x, LANES) / lit))
+    for x in range(first - stride, end + stride, LANES):
+        # Text has strokes in every tile, and an edge in one: each counts as its weakest neighbour.
+        left, right = load(scratch, x - 1, LANES), load(scratch, x + 1, LANES)
+        own = load(scratch, x, LANES)
+        total = min(min(load(scratch, x - 2, LANES), left), own) + min(min(left, own), right)
+        store(scratch, bands + x, (total + min(min(own, right), load(scratch, x + 2, LANES))) / 3)
+    for x in range(first, end, LANES):
+        own = load(scratch, bands + x, LANES)
+        beside = load(scratch, bands + x - stride, LANES) + load(scratch, bands + x + stride, LANES)
+        store(scratch, strokes + x, own + _ROW_ABOVE * (beside - 2 * own))
+    store(scratch, strokes + end, load(scratch, strokes, LANES))  # zeros, beyond the last row
+    for x in range(first - stride, end + stride, LANES):
+        at, far = strokes + x, _SURROUND * stride
+        around = max(load(scratch, at - far, LANES), load(scratch, at + far, LANES))
+        store(scratch, bands + x, load(scratch, at, LANES) - _SURROUND_WEIGHT * around)
+    for x in range(first, end, LANES):
+        most = own = load(scratch, bands + x, LANES)
+        for neighbour in range(15):
+            offset = (neighbour // 5 - 1) * stride + neighbour % 5 - 2
+            most = max(most, load(scratch, bands + x + offset, LANES))
+        # A tile at the edge equals its mirror image, but for rounding.
+        peaks = above(own, max(most * (1 - 1e-6), _FAINTEST))
+        while peaks:
+            row, column = divmod(x + lowest_bit(peaks), stride)
+            peaks &= peaks - np.uint64(1)
+            table[count, 0] = (column - BORDER + 0.5) * TILE * zoom
+            table[count, 1] = (row - BORDER + 0.5) * TILE * zoom
+            table[count, 2], table[count, 3] = zoom, scratch[2, row, column]
+            count += BORDER <= column < stride - BORDER
+    return count

@@ -3,11 +3,12 @@
 import numpy as np
 
 from alprs.core.arrays import Floats, Ints
-from alprs.core.jit import kernel
-from alprs.methods.fast.propose.blobs import CONTRAST, FILL, HEIGHT, LIGHT, WIDTH, X, Y
+from alprs.core.jit import kernel, subkernel
+from alprs.methods.fast.propose.blobs import CONTRAST, FILL, HEIGHT, LIGHT, WIDTH, ZOOM, X, Y
 
 CENTRE_X, CENTRE_Y, LENGTH, SLOPE, SIZE, PITCH, IS_LIGHT, COUNT, MERIT = range(9)
-"""The columns of a chain table. LENGTH and PITCH are measured along x, SIZE along y."""
+"""The columns of a chain table, in pixels of the photo. LENGTH and PITCH are measured along x,
+and SIZE along y."""
 
 _NEIGHBOURS = 4
 _LONGEST = 16
@@ -27,9 +28,11 @@ _MOST_BLOBS = 8
 def find_chains(blobs: Floats) -> Floats:
     """Chains of two or more blobs, (n, 9)."""
     neighbours = np.full((len(blobs), _NEIGHBOURS), -1, np.int32)
-    _link(blobs, neighbours, np.full(neighbours.shape, 1e9, np.float32))
-    members = np.full((2 * len(blobs), _LONGEST + 1), -1, np.int32)
-    order = np.argsort(blobs[:, X], kind="stable")
+    distances = np.full(neighbours.shape, 1e9, np.float32)
+    _link(blobs, neighbours, distances, np.empty(len(blobs), np.uint32))
+    members = np.empty((2 * len(blobs), _LONGEST + 1), np.int32)
+    # From the left. Ties keep their order without a stable sort, which is several times slower.
+    order = (blobs[:, X] + np.arange(len(blobs)) / (2 * len(blobs) + 1)).argsort()
     count = _follow(blobs, order, neighbours, np.full(len(blobs), -1, np.int32), members)
     chains = np.empty((count, 9), np.float32)
     _describe(blobs, members, np.empty((2, _LONGEST), np.float32), chains)
@@ -37,25 +40,30 @@ def find_chains(blobs: Floats) -> Floats:
 
 
 @kernel
-def _link(blobs: Floats, neighbours: Ints, distances: Floats) -> None:
-    """Each blob's nearest look-alikes to its right, nearest first."""
+def _link(blobs: Floats, neighbours: Ints, distances: Floats, near: Ints) -> None:
+    """Each blob's nearest look-alikes to its right, nearest first. `near` is scratch."""
     for a in range(len(blobs)):
         height = blobs[a, HEIGHT]
         lowest_top = blobs[a, Y] + 0.7 * height
+        count = 0
         for b in range(a + 1, len(blobs)):
+            other = blobs[np.uint64(b)]
             if (
-                blobs[b, Y] - blobs[b, HEIGHT] / 2 > lowest_top
-                or blobs[a, LIGHT] != blobs[b, LIGHT]
+                (other[Y] - other[HEIGHT] / 2 > lowest_top)
+                | (other[LIGHT] != blobs[a, LIGHT])
+                | (other[ZOOM] != blobs[a, ZOOM])
             ):
                 break
+            # Listed always and kept only if near: a branch here would be slow.
+            near[count] = b
+            count += abs(other[X] - blobs[a, X]) <= np.float32(_WIDEST_STEP) * height
+        for b in near[:count]:
             dx, dy = abs(blobs[b, X] - blobs[a, X]), abs(blobs[b, Y] - blobs[a, Y])
-            if dx > _WIDEST_STEP * height:
-                continue
             ratio = max(height, blobs[b, HEIGHT]) / min(height, blobs[b, HEIGHT])
             apart = max(0.16 * height, 0.3 * (blobs[a, WIDTH] + blobs[b, WIDTH]))
             if ratio > _HEIGHT_RATIOS[0] or dx < apart or dy > dx + 0.1 * height:
                 continue
-            left, right = (a, b) if blobs[a, X] < blobs[b, X] else (b, a)
+            left, right = (a, np.int64(b)) if blobs[a, X] < blobs[b, X] else (np.int64(b), a)
             distance = dx + 0.7 * dy + height * (ratio - 1)
             for rank in range(_NEIGHBOURS):
                 if distance < distances[left, rank]:
@@ -97,6 +105,7 @@ def _follow(blobs: Floats, order: Ints, neighbours: Ints, owners: Ints, members:
                 chain[length] = last = following
                 height = 0.6 * height + 0.4 * blobs[last, HEIGHT]
                 length += 1
+            chain[length] = -1
             if length > 2:
                 for blob in chain[:length]:
                     owners[blob] = count
@@ -135,10 +144,10 @@ def _describe(blobs: Floats, members: Ints, scratch: Floats, chains: Floats) -> 
             fill += blob[FILL] / count
             contrast += blob[CONTRAST] / count
         left, right = blobs[chain[0], X], blobs[chain[count - 1], X]
-        out[CENTRE_X] = (left + right) / 2
-        out[CENTRE_Y] = mean_y + slope * (out[CENTRE_X] - mean_x)
-        out[LENGTH], out[SLOPE], out[PITCH] = right - left, slope, pitch
-        out[SIZE] = height - min(0.45 * abs(slope) * width, 0.25 * height)
+        middle, zoom = (left + right) / 2, blobs[chain[0], ZOOM]
+        out[CENTRE_X], out[CENTRE_Y] = zoom * middle, zoom * (mean_y + slope * (middle - mean_x))
+        out[LENGTH], out[SLOPE], out[PITCH] = zoom * (right - left), slope, zoom * pitch
+        out[SIZE] = zoom * (height - min(0.45 * abs(slope) * width, 0.25 * height))
         out[IS_LIGHT], out[COUNT] = blobs[chain[0], LIGHT], count
         merit *= min(1.0, 1.8 * width / pitch)
         merit *= (
@@ -149,7 +158,7 @@ def _describe(blobs: Floats, members: Ints, scratch: Floats, chains: Floats) -> 
         )
 
 
-@kernel
+@subkernel
 def _median(values: Floats, count: int) -> float:
     """The lower median of the first `count` values."""
     for i in range(count):

@@ -15,8 +15,7 @@ _ALWAYS_SEARCHED, _SEARCHED_SHARE = 45_000, 0.12
 """Of each level: so many pixels, and this share of it more."""
 _CROP_ASPECTS, _CROP_PITCHES = (1.8, 6), 8.6
 _GOOD_MERIT, _MOST_ROWS = 2.8, 2000
-_IN_PIXELS = [chains.CENTRE_X, chains.CENTRE_Y, chains.LENGTH, chains.SIZE, chains.PITCH]
-_TRANSPOSED = [blobs.Y, blobs.X, blobs.HEIGHT, blobs.WIDTH, blobs.FILL, blobs.LIGHT, blobs.CONTRAST]
+_TRANSPOSED = [blobs.Y, blobs.X, blobs.HEIGHT, blobs.WIDTH, *blobs.COLUMNS[blobs.FILL :]]
 
 
 class Proposal(NamedTuple):
@@ -51,35 +50,34 @@ def searched_tiles(pixels: Pixels, activity: Activity) -> Flags:
     return activity.busiest(_ALWAYS_SEARCHED + _SEARCHED_SHARE * pixels.size)
 
 
-def sweep_blobs(pyramid: Pyramid, activity: Sequence[Activity]) -> list[Floats]:
-    """Each level's table of blobs."""
-    return [
-        find_blobs(pixels, busy, searched_tiles(pixels, busy))
-        for pixels, busy in zip(pyramid, activity, strict=True)
-    ]
+def sweep_blobs(pyramid: Pyramid, activity: Sequence[Activity]) -> Floats:
+    """The table of blobs, level after level."""
+    return np.concatenate(
+        [
+            find_blobs(pixels, busy, searched_tiles(pixels, busy), 2.0**level)
+            for level, (pixels, busy) in enumerate(zip(pyramid, activity, strict=True))
+        ]
+    )
 
 
-def propose_rows(levels: Sequence[Floats], least: int, *, sideways: bool = False) -> list[Proposal]:
+def propose_rows(found: Floats, least: int, *, sideways: bool = False) -> list[Proposal]:
     """The good rows of all levels and both polarities, best first; if few, the `least` best."""
-    tables = []
-    for level, found in enumerate(levels):
-        table = chains.find_chains(_transposed(found) if sideways else found)
-        table[:, _IN_PIXELS] *= 2**level
-        tables.append(table)
-    table = np.concatenate(tables)
+    table = chains.find_chains(_transposed(found) if sideways else found)
     good = min(int(np.count_nonzero(table[:, chains.MERIT] >= _GOOD_MERIT)), _MOST_ROWS)
-    best = np.argsort(-table[:, chains.MERIT], kind="stable")[: max(good, least)]
+    best = (-table[:, chains.MERIT]).argsort()[: max(good, least)]
     return [Proposal._make([*values, sideways]) for values in table[best].tolist()]
 
 
 def _transposed(found: Floats) -> Floats:
-    """In the order of `find_blobs`, and without what is too flat to be a character."""
+    """In the order of `sweep_blobs`, and without what is too flat to be a character."""
     table = found[:, _TRANSPOSED]
     table = table[
         table[:, blobs.HEIGHT] >= np.maximum(0.9 * table[:, blobs.WIDTH], blobs.MIN_HEIGHT)
     ]
     tops = table[:, blobs.Y] - table[:, blobs.HEIGHT] / 2
-    return np.ascontiguousarray(table[np.lexsort((tops, table[:, blobs.LIGHT]))])
+    return np.ascontiguousarray(
+        table[np.lexsort((tops, table[:, blobs.LIGHT], table[:, blobs.ZOOM]))]
+    )
 
 
 def whole_picture(height: int, width: int) -> list[Proposal]:

@@ -9,8 +9,8 @@ import numpy as np
 from alprs.core.arrays import Floats, Ints
 from alprs.core.jit import kernel
 from alprs.methods.fast.classify.classes import CLASSES, LETTER_I, ONE
-from alprs.methods.fast.classify.linear import softmax
 from alprs.methods.fast.classify.quadratic import Quadratic
+from alprs.methods.fast.classify.softmax import softmax
 from alprs.methods.fast.decode.placement import place_characters
 from alprs.methods.fast.decode.spacing import GAP_CHANCE, Spacing, log_likelihoods
 from alprs.methods.fast.describe.gradients import STRIP_SCALE, Histograms, describe_strip
@@ -59,6 +59,9 @@ class DetectedRow:
     """(windows, CLASSES + 1)"""
     run: Ints
     """The windows of the likeliest run of characters."""
+    classes: Ints
+    trust: Floats
+    """The likeliest class in each of those, and its probability."""
     strength: float
     """About how many characters the run holds for sure."""
     regressor: EndRegressor
@@ -66,14 +69,14 @@ class DetectedRow:
     @cached_property
     def correction(self) -> Correction:
         """Computed on demand: most rows show too little to need one."""
-        found = self.probabilities[self.run, :CLASSES]
-        return correct_frame(self.strip.frame, self.histograms, self.run, found, self.regressor)
+        characters = self.run, self.classes, self.trust
+        return correct_frame(self.strip.frame, self.histograms, *characters, self.regressor)
 
     @property
     def is_settled(self) -> bool:
         """Whether the frame is right, and the run does not go on far beyond it."""
-        first, last = self.histograms.centres(self.run[[0, -1]]).tolist()
-        overhang = max(-first, last - self.strip.frame.span)
+        centres = self.histograms.centres(self.run).tolist()
+        overhang = max(-centres[0], centres[-1] - self.strip.frame.span)
         return bool(overhang < _OVERHANG) and self.correction.size < _SETTLED
 
     def strip_xs(self, places: Ints) -> Floats:
@@ -82,13 +85,13 @@ class DetectedRow:
 
 
 def align_row(
-    pyramid: Pyramid, frame: RowFrame, detector: CharacterDetector, least: float = WORTH_ALIGNING
+    pyramid: Pyramid, start: DetectedRow, detector: CharacterDetector, least: float = WORTH_ALIGNING
 ) -> list[DetectedRow]:
-    """Every pass, the best one last. The first is a short one, since most rows are no text.
+    """Every pass from the `glance` on, the best one last.
 
     A row in which the detector sees no more than `least` characters is given up.
     """
-    passes = [glance(pyramid, frame, detector)]
+    passes = [start]
     while len(passes) < _MOST_PASSES and least < passes[-1].strength < _LINE_OF_TEXT:
         last, first = passes[-1], len(passes) == 1
         if not first and (last.strength < len(passes) or last.is_settled):
@@ -103,7 +106,7 @@ def align_row(
 
 
 def glance(pyramid: Pyramid, frame: RowFrame, detector: CharacterDetector) -> DetectedRow:
-    """A pass that goes little beyond the frame."""
+    """The first pass. It goes little beyond the frame, since most rows are no text."""
     return detect_characters(
         pyramid, frame, max((_GLANCE - frame.span) / 2, _GLANCE_MARGIN), detector
     )
@@ -119,8 +122,10 @@ def detect_characters(
     evidence, narrow = np.empty(count, np.float32), np.empty(count, np.int64)
     _weigh_windows(probabilities, evidence, narrow)
     run = place_characters(evidence, narrow, _ROUGH_SPACING[: count // _CLOSEST_STEP]).best()
-    strength = _strength(probabilities, run)
-    return DetectedRow(strip, histograms, probabilities, run, strength, detector.regressor)
+    classes, trust = np.zeros(len(run), np.int64), np.zeros(len(run), np.float32)
+    strength = _name_characters(probabilities, run, classes, trust)
+    found = run, classes, trust, strength
+    return DetectedRow(strip, histograms, probabilities, *found, detector.regressor)
 
 
 @kernel
@@ -132,12 +137,12 @@ def _weigh_windows(probabilities: Floats, evidence: Floats, narrow: Ints) -> Non
 
 
 @kernel
-def _strength(probabilities: Floats, run: Ints) -> float:
-    """Each window counts half for showing a character, and half for showing which."""
+def _name_characters(probabilities: Floats, run: Ints, classes: Ints, trust: Floats) -> float:
+    """The run's strength. A window counts half for showing a character, and half for which."""
     total = 0.0
-    for x in run:
-        best = np.float32(0)
+    for i in range(len(run)):
         for c in range(CLASSES):
-            best = max(best, probabilities[x, c])
-        total += (1 - probabilities[x, CLASSES] + best) / 2
+            if probabilities[run[i], c] > trust[i]:
+                classes[i], trust[i] = c, probabilities[run[i], c]
+        total += (1 - probabilities[run[i], CLASSES] + trust[i]) / 2
     return total

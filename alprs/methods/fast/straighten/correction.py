@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alprs.core.arrays import Floats, Ints
-from alprs.core.jit import kernel
+from alprs.core.jit import kernel, subkernel
 from alprs.methods.fast.classify.classes import LETTER_I, ONE
 from alprs.methods.fast.describe.gradients import Histograms
 from alprs.methods.fast.straighten.frame import RowFrame
@@ -34,22 +34,6 @@ class EndRegressor:
     bias: Floats
     """(classes, 4)"""
 
-    def ends(self, windows: Floats, classes: Ints) -> Floats:
-        """(n, 4), from where a perfectly framed character has them."""
-        ends: Floats = self.bias[classes]
-        _add_measures(self.weights, windows, classes, ends)
-        return ends
-
-
-@kernel
-def _add_measures(weights: Floats, windows: Floats, classes: Ints, ends: Floats) -> None:
-    for row in range(len(windows)):
-        for measure in range(4):
-            own, total = weights[classes[row], measure], np.float32(0)
-            for i in range(len(own)):
-                total += own[i] * windows[row, i]
-            ends[row, measure] += total
-
 
 class Correction(NamedTuple):
     frame: RowFrame
@@ -58,17 +42,35 @@ class Correction(NamedTuple):
 
 
 def correct_frame(
-    frame: RowFrame, histograms: Histograms, places: Ints, found: Floats, regressor: EndRegressor
+    frame: RowFrame,
+    histograms: Histograms,
+    places: Ints,
+    classes: Ints,
+    trust: Floats,
+    regressor: EndRegressor,
 ) -> Correction:
     """Lay lines through the ends of the characters in these windows.
 
-    `found` is (places, CLASSES): the probability of each class there.
+    `classes` are those of the characters, and `trust` their probabilities.
     """
-    classes, trust = found.argmax(axis=1), found.max(axis=1)
-    ends = regressor.ends(histograms.windows(places), classes)
+    ends = np.empty((len(places), 4), np.float32)
+    _measure_ends(regressor.weights, regressor.bias, histograms.windows(places), classes, ends)
     corners, scratch = np.empty((4, 2), np.float32), np.empty((4, len(places)))
     span, bend, size = _fit_row(histograms.centres(places), ends, classes, trust, scratch, corners)
-    return Correction(frame.through(corners, span, bend), size)
+    return Correction(frame.through(corners.tolist(), span, bend), size)
+
+
+@kernel
+def _measure_ends(
+    weights: Floats, bias: Floats, windows: Floats, classes: Ints, ends: Floats
+) -> None:
+    """From where a perfectly framed character has them."""
+    for row in range(len(windows)):
+        for measure in range(4):
+            total = bias[classes[row], measure]
+            for i in range(windows.shape[1]):
+                total += weights[classes[row], measure, i] * windows[row, i]
+            ends[row, measure] = total
 
 
 @kernel
@@ -126,7 +128,7 @@ def _fit_row(
     return max(us[count - 1] - us[0], 0.5) / pitch, bend, size
 
 
-@kernel
+@subkernel
 def _usual_step(us: Floats, classes: Ints, trust: Floats) -> float:
     """The step that most others are near. Gaps do not count, and narrow characters little."""
     pitch, most = 1.0, 0.0

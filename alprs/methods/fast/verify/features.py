@@ -1,10 +1,14 @@
 """What is measured of a reading to tell whether it is of a plate."""
 
 import math
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from alprs.core.arrays import Floats, Ints
+from alprs.core.jit import kernel
+from alprs.core.simd import highest_of, load, sum_of
 from alprs.layouts import ALPHABET
 from alprs.methods.fast.classify.classes import CLASSES, LETTER_I, ONE
 from alprs.methods.fast.decode.prior import FREE
@@ -13,9 +17,11 @@ from alprs.methods.fast.describe.gradients import WINDOW_STEP
 from alprs.methods.fast.propose.pyramid import Pyramid
 from alprs.methods.fast.verify.surroundings import measure_surroundings
 
-_PLAIN_DIGITS = [ALPHABET.index(c) for c in "23456789"]
-_PLAIN_LETTERS = [ALPHABET.index(c) for c in "ABCDEFGHJKLMNPQRSTUVWXYZ"]
-"""Those that cannot pass for the other kind."""
+_KINDS = np.array(
+    [[c in kind for c in ALPHABET] for kind in ("1I", "23456789", "ABCDEFGHJKLMNPQRSTUVWXYZ")],
+    np.float32,
+)
+"""Bars, and the digits and the letters that cannot pass for the other kind."""
 _CLEAR_EVIDENCE = 6
 _USUAL_BARS = 0.45
 _GAP = 1.3
@@ -66,43 +72,63 @@ class PlateFeatures(NamedTuple):
 
 
 def measure_features(reading: Reading, pyramid: Pyramid) -> PlateFeatures:
-    shapes, evidence = reading.shapes, np.minimum(reading.evidence, _CLEAR_EVIDENCE)
-    rows = [
-        (row.detected, places) for row, places in zip(reading.rows, reading.places, strict=True)
-    ]
-    detected = np.concatenate([row.probabilities[places, :CLASSES] for row, places in rows])
-    neighbours = 0.0
-    for row, places in rows:
-        apart = np.abs(row.run[:, None] - places).min(axis=1) * WINDOW_STEP > 0.5
-        others = row.probabilities[row.run[apart]]
-        neighbours += float(others[:, :CLASSES].sum() - 0.8 * others[:, [ONE, LETTER_I]].sum())
-    totals = shapes.sum(axis=0)
-    likelihood = float(reading.likelihoods.sum()) + 1e-30
-    steps = np.concatenate([np.diff(places) for places in reading.places]) * WINDOW_STEP
-    frame = rows[-1][0].strip.frame
-    pitch, height = frame.cell_size()
+    shapes, count = reading.shapes, len(reading.shapes)
+    evidence = [min(own, _CLEAR_EVIDENCE) for own in reading.evidence.tolist()]
+    rows = [row.detected for row in reading.rows]
+    neighbours = agreement = doubt = 0.0
+    steps: list[float] = []
+    for index, (row, places) in enumerate(zip(rows, reading.places, strict=True)):
+        own = shapes[count - len(places) :] if index else shapes[: len(places)]
+        left_out, agreed, unsure = _compare_with_detector(row.probabilities, row.run, places, own)
+        neighbours, agreement, doubt = neighbours + left_out, agreement + agreed, doubt + unsure
+        steps += [(b - a) * WINDOW_STEP for a, b in pairwise(places.tolist())]
+    bars, digits, letters = _KINDS.dot(shapes.sum(axis=0)).tolist()
+    by_typeface = reading.by_typeface.sum(axis=(0, 2)).tolist()
     plain = [typeface == "grotesque" for typeface in reading.rows[0].typefaces]
+    likelihood = reading.likelihood + 1e-30
+    frame = rows[-1].strip.frame
+    pitch, height = frame.cell_size()
     around = measure_surroundings(reading, pyramid)
     # A word or a short number is a sign far more often than a plate, unless it is cropped out.
     in_scene = 1 - around.cropped
     return PlateFeatures(
-        float(evidence.mean()),
-        float(evidence.min()),
-        math.sqrt(abs(float(np.log(shapes.max(axis=1)).mean()))),
-        float(np.log((detected * np.sqrt(shapes)).sum(axis=1) + np.float32(0.02)).mean()),
+        sum(evidence) / count,
+        min(evidence),
+        math.sqrt(abs(doubt / count)),
+        agreement / count,
         max(math.log(likelihood), -25),
-        float(reading.likelihoods[reading.forms.layouts > FREE].sum()) / likelihood,
-        float(steps.max() > _GAP),
-        float(np.where(steps > _GAP, 0, np.abs(steps - 1)).mean()),
-        float(reading.by_typeface[:, plain].sum() / reading.by_typeface.sum()),
+        float(reading.by_form[reading.forms.layouts > FREE].sum()) / likelihood,
+        float(max(steps) > _GAP),
+        sum([abs(step - 1) for step in steps if step <= _GAP]) / len(steps),
+        sum(compress(by_typeface, plain)) / sum(by_typeface),
         math.sqrt(max(neighbours, 0)),
-        max(float((totals[ONE] + totals[LETTER_I]) / len(shapes)) - _USUAL_BARS, 0),
-        in_scene * math.exp(-1.5 * totals[_PLAIN_DIGITS].sum()),
-        in_scene * math.exp(-1.5 * totals[_PLAIN_LETTERS].sum()),
-        in_scene * max(_USUAL_LENGTH - len(shapes), 0),
+        max(bars / count - _USUAL_BARS, 0),
+        in_scene * math.exp(-1.5 * digits),
+        in_scene * math.exp(-1.5 * letters),
+        in_scene * max(_USUAL_LENGTH - count, 0),
         len(rows) - 1,
         max(math.log(pitch / height / _WIDEST_USUAL), 0),
         frame.light,
-        sum(row.histograms.levels.separability for row, _ in rows) / len(rows),
+        sum([row.histograms.levels.separability for row in rows]) / len(rows),
         *around,
     )
+
+
+@kernel
+def _compare_with_detector(
+    detected: Floats, run: Ints, places: Ints, shapes: Floats
+) -> tuple[float, float, float]:
+    """One row's sums for `neighbours`, `agreement` and `doubt`."""
+    neighbours = agreement = doubt = 0.0
+    for x in run:
+        apart = True
+        for place in places:
+            apart &= abs(x - place) * WINDOW_STEP > 0.5
+        bars = detected[x, ONE] + detected[x, LETTER_I]
+        neighbours += apart * (1 - detected[x, CLASSES] - 0.8 * bars)
+    for i in range(len(places)):
+        shape = load(shapes, i * CLASSES, CLASSES)
+        named = load(detected, places[i] * (CLASSES + 1), CLASSES)
+        agreement += math.log(sum_of(named * math.sqrt(shape)) + 0.02)
+        doubt -= math.log(highest_of(shape))
+    return neighbours, agreement, doubt

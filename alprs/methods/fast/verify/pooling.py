@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 
 import cv2
 import numpy as np
 
 from alprs.core.results import Candidate, Plate, Point
-from alprs.methods.fast.decode.texts import RUNNERS_UP
+from alprs.methods.fast.decode.spelling import RUNNERS_UP
 
 Verified = tuple[Plate, float]
 """A reading, and the probability that it is of a plate."""
@@ -39,7 +40,7 @@ def pool_readings(readings: Sequence[Verified]) -> tuple[Plate, ...]:
 def _without_small_print(readings: Sequence[Verified]) -> Sequence[Verified]:
     if len(readings) == 1:
         return readings
-    sizes = [np.median([max(c.box.w, c.box.h) for c in plate.characters]) for plate, _ in readings]
+    sizes = [median(max(c.box.w, c.box.h) for c in plate.characters) for plate, _ in readings]
     least = _CREDIBLE + 0.2 * readings[0][0].confidence
     credible = [
         size for size, (plate, _) in zip(sizes, readings, strict=True) if plate.confidence > least

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from operator import mul
 
 import cv2
 import numpy as np
@@ -36,7 +37,8 @@ class Verification:
 
 def verify(features: PlateFeatures, verifier: Linear) -> Verification:
     """`verifier` is a logistic regression."""
-    odds = math.exp(min(float(verifier.weights[0] @ features + verifier.bias[0]), 50))
+    score = sum(map(mul, verifier.weights[0].tolist(), features)) + verifier.bias.item()
+    odds = math.exp(min(score, 50))
     return Verification(features, odds / (1 + odds), odds / (1 + odds))
 
 
