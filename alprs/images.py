@@ -58,9 +58,10 @@ def load_image(image: ImageInput, *, colour: bool = False) -> Pixels:
     >>> load_image(SAMPLE_PHOTO).shape
     (540, 800)
     """
-    # Whoever holds a Pillow image has imported Pillow; others need not wait for it.
-    if (pillow := sys.modules.get("PIL.Image")) and isinstance(image, pillow.Image):
-        return _from_array(_pillow_pixels(image), colour)
+    # Whoever holds a Pillow image has imported Pillow; others need not wait for it. Another thread
+    # may be halfway through that import.
+    if isinstance(image, getattr(sys.modules.get("PIL.Image"), "Image", ())):
+        return _from_array(_pillow_pixels(cast("Image", image)), colour)
     if hasattr(image, "read"):
         return _decode(_read_file(cast("BinaryIO", image)), colour)
     if isinstance(image, np.ndarray):

@@ -1,7 +1,9 @@
 import io
 import struct
+import sys
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 
 import cv2
 import numpy as np
@@ -199,3 +201,8 @@ def test_any_array_gives_grey_pixels_or_an_image_error_and_is_not_changed(array)
 def test_a_preview_is_no_smaller_than_allowed(spare, height):
     assert load_preview(plate_jpeg(), spare).shape == (height, height * 320 // 140, 3)
     assert load_preview(FILES["PNG"], spare).shape == BGR.shape
+
+
+def test_a_photo_loads_while_another_thread_imports_pillow(monkeypatch):
+    monkeypatch.setitem(sys.modules, "PIL.Image", ModuleType("PIL.Image"))
+    assert load_image(np.zeros((4, 6), np.uint8)).shape == (4, 6)
