@@ -47,9 +47,14 @@ def main() -> int:
         parser.error(f"{arguments.data} has no folder br; see docs/benchmarks.md for the sets")
 
     from alprs.recognition.pool import use_one_thread
+    from benchmarks.peer import describe_peer
 
     use_one_thread()
-    print(_machine() + " A quick run: its figures mean little." * arguments.quick, flush=True)
+    try:
+        peer = describe_peer()
+    except (OSError, RuntimeError) as error:
+        parser.error(str(error))
+    print(_machine(), peer + " A quick run: its figures mean little." * arguments.quick, flush=True)
     done = [_run(name, arguments.data, arguments.quick) for name in arguments.sections or SECTIONS]
     return 0 if all(done) else 1
 

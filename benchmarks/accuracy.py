@@ -10,7 +10,7 @@ from pathlib import Path
 from alprs.core.results import Plate
 from alprs.datasets import Sample
 from alprs.evaluation.tables import markdown_table
-from benchmarks.peer import Peer, describe, start_peer
+from benchmarks.peer import Peer, start_peer
 from benchmarks.scoring import SURE, Tallies, Tally, plates_table, read_set, recognizer, share
 from benchmarks.sets import CASES, EMPTY_SETS, NO_PLATE, REGIONS, SETS, load_countries, load_set
 
@@ -40,7 +40,7 @@ def section(data: Path, quick: bool) -> str:
             " labelled box, and is mostly a real one in the background. In a set without boxes,"
             " such a plate counts as wrong. O counts as 0 on"
             f" {', '.join(f'`{name}`' for name, about in SETS.items() if about.fold_zero)}."
-            f" {describe(peer)} On sets with crops, its reader alone counts where that is better.",
+            " On sets with crops, the peer's reader alone counts where that is better.",
             plates_table("Set", {name: ours[name] for name in real}, theirs),
             "### With a region named",
             markdown_table([["Method", "Set", "Region", "Right", "Wrong", "Elsewhere"], *named]),

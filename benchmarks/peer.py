@@ -56,10 +56,11 @@ def start_peer() -> Iterator[Peer | None]:
         yield Peer(process)
 
 
-def describe(peer: Peer | None) -> str:
-    """A sentence for the text above a table."""
-    if peer is None:
-        return f"{PEER} was not run, as {PYTHON_VARIABLE} is not set."
+def describe_peer() -> str:
+    """A sentence on how the peer is run."""
+    with start_peer() as peer:
+        if peer is None:
+            return f"{PEER} was not run, as {PYTHON_VARIABLE} is not set."
     own = os.environ.get(WEIGHTS_VARIABLE)
     weights = f"the weights in {WEIGHTS_VARIABLE}" if own else "its default weights"
     return f"The peer ({peer.versions}) runs on one thread, with {weights}."

@@ -23,7 +23,7 @@ from alprs.evaluation.tables import markdown_table
 from benchmarks.captions import KINDS, RENDERED, captioned
 from benchmarks.conditions import CONDITIONS, MISLEADING
 from benchmarks.conditions.photo import as_scenery, load_photo
-from benchmarks.peer import PEER, Peer, describe, start_peer
+from benchmarks.peer import PEER, Peer, start_peer
 from benchmarks.scoring import WRONG_COLUMNS, Tally, plates_table, read_set, recognizer
 from benchmarks.sets import NEGATIVES, encode, load_set
 
@@ -53,8 +53,7 @@ def section(data: Path, quick: bool) -> str:
             "### Rewritten `br`",
             "`fast` with default settings on the `br` photos, turned into each condition of"
             " `benchmarks/conditions`. Wrong is another text on the labelled plate. The plates"
-            " elsewhere are mostly real ones in the background, which have no label."
-            f" {describe(peer)}",
+            " elsewhere are mostly real ones in the background, which have no label.",
             plates_table("Condition", conditions, theirs),
             "### Captions and clocks",
             "A recorder's overlay in six fonts, plain, outlined or boxed, on rendered backgrounds"

@@ -17,7 +17,7 @@ from alprs.datasets import Sample, load_dataset
 from alprs.evaluation.tables import markdown_table
 from alprs.images import load_image
 from benchmarks.clutter import CLUTTER
-from benchmarks.peer import PEER, Peer, describe, start_peer
+from benchmarks.peer import PEER, Peer, start_peer
 from benchmarks.rewritten import write_conditions
 from benchmarks.scoring import recognizer
 from benchmarks.sets import EMPTY_SETS, REGIONS, SETS, encode, load_set
@@ -59,7 +59,7 @@ def section(data: Path, quick: bool) -> str:
                 " The decode is `cv2.imread` to grey, and nothing else. The three take turns on"
                 f" {_TURN} photos at a time, up to {MOST_PHOTOS} of each set. A photo's time for"
                 f" `fast` and the decode is the median of {passes} passes. {FRAME} is the `br`"
-                f" photos set into 1920×1080 frames with plates 110 pixels wide. {describe(peer)}",
+                " photos set into 1920×1080 frames with plates 110 pixels wide.",
                 _ratio_table(sets),
                 "### Against whole-frame SIFT",
                 f"Median milliseconds on one photo in {SLOW_STEP}, and how many times faster that"

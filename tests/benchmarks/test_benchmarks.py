@@ -53,7 +53,7 @@ def test_the_sections_print_their_tables(benchmark, data, monkeypatch):
     assert code == 0, err
     assert out.startswith("Measured on")
     assert "\n| br | 1/1 (100.0%) | 0 | 0 | 0 | 0 |" in out
-    assert "fast-alpr was not run" in out
+    assert out.count("fast-alpr was not run") == 1
     rows = [*CONDITIONS, *KINDS, *SETS, *clutter.CLUTTER]
     rows += ["br-grey-motorcycle", "whole-frame SIFT", "alprs eval"]
     assert [row for row in rows if f"\n| {row}" not in out] == []
