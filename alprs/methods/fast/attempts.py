@@ -53,8 +53,13 @@ class PlateReader:
         source: Source,
         frames: Sequence[RowFrame],
         clock: StageClock,
+        *,
+        upright: bool = False,
     ) -> Attempt:
-        """Reads the frame in which a glance shows most characters."""
+        """Reads the frame in which a glance shows most characters.
+
+        With `upright`, earlier readings have settled which way round the row is.
+        """
         with clock.stage("straighten"):
             glances = [glance(pyramid, frame, self._model.detector) for frame in frames]
         clearest = max(glances, key=lambda row: row.strength)
@@ -78,7 +83,7 @@ class PlateReader:
             plate = outline_plate(decoding, verification.probability, pyramid[0].shape[::-1])
         clear = plate.confidence > _SURE and result.readings[0].score > _UPRIGHT
         turned = source == "upside down" or proposal.sideways
-        doubtful = plate.confidence > _WORTH_CHECKING and (turned or not clear)
+        doubtful = plate.confidence > _WORTH_CHECKING and (turned or not clear) and not upright
         flipped = self._flip(pyramid, result.readings[0], clock) if doubtful else None
         kept = None if flipped else plate
         return Attempt(proposal, source, result, decoding, verification, kept, flipped)

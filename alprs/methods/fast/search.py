@@ -153,16 +153,21 @@ class PhotoSearch:
             frame = self._reader.refined_frame(attempt.decoding)
             again = self._record(row, "second reading", frame)
             if again.flipped == "upside down":
-                again = self._record(row, "upside down", _turned(frame))
+                frame = _turned(frame)
+                again = self._record(row, "upside down", frame)
             best = max(best, again.plate.confidence if again.plate else 0)
             if best >= _FOUND and attempt.decoding.texts[0].confidence < _CLOSE_CALL:
                 for u, v in _NUDGES:
-                    self._record(row, "second reading", frame.moved(u, frame.span + u, v))
+                    moved = frame.moved(u, frame.span + u, v)
+                    self._record(row, "second reading", moved, upright=not again.flipped)
         self.plates_found += best >= _FOUND and not known
         return best >= _FOUND
 
-    def _record(self, row: Proposal, source: Source, *frames: RowFrame) -> Attempt:
-        attempt = self._reader.attempt(self._pyramid, row, source, frames, self._clock)
+    def _record(
+        self, row: Proposal, source: Source, *frames: RowFrame, upright: bool = False
+    ) -> Attempt:
+        pyramid, clock = self._pyramid, self._clock
+        attempt = self._reader.attempt(pyramid, row, source, frames, clock, upright=upright)
         self.attempts.append(attempt)
         self._plates += [attempt.plate] if attempt.plate else []
         self._lines += [r for r in attempt.result.readings[:1] if _is_line_of_text(attempt, r)]
