@@ -3,7 +3,7 @@
 import os
 import sys
 from contextlib import suppress
-from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import cv2
 import numpy as np
@@ -31,9 +31,9 @@ if TYPE_CHECKING:
 
 __all__ = ["ImageInput", "ImageTooLargeError", "load_image", "load_preview"]
 
-ImageInput: TypeAlias = Union[
-    str, os.PathLike[str], bytes, bytearray, memoryview, NDArray[Any], IO[bytes], "Image"
-]
+type ImageInput = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | NDArray[Any] | IO[bytes] | Image
+)
 
 _CONVERSIONS = {
     (1, True): cv2.COLOR_GRAY2BGR,
@@ -85,7 +85,7 @@ def load_preview(encoded: bytes, spare_factor: float) -> Pixels:
     return _decode(encoded, True, _JPEG_REDUCTIONS.get(factor, 0))
 
 
-def _read_file(file: "BinaryIO") -> bytes:
+def _read_file(file: BinaryIO) -> bytes:
     try:
         if isinstance(file.read(0), str):
             raise ImageError('the file is open as text; open it with the mode "rb"')
@@ -94,7 +94,7 @@ def _read_file(file: "BinaryIO") -> bytes:
         raise ImageError(f"cannot read the file: {error}") from None
 
 
-def _pillow_pixels(image: "Image") -> NDArray[Any]:
+def _pillow_pixels(image: Image) -> NDArray[Any]:
     from PIL import ImageOps
 
     check_size(*image.size)

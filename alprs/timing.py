@@ -9,7 +9,7 @@ class StageClock:
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
 
-    def stage(self, name: str) -> "_Stage":
+    def stage(self, name: str) -> _Stage:
         """A context that is timed."""
         return _Stage(self.seconds, name)
 

@@ -51,7 +51,7 @@ class Ballot:
         self.readings += 1
         self._keep_best([plate])
 
-    def merge(self, other: "Ballot") -> None:
+    def merge(self, other: Ballot) -> None:
         self.readings += other.readings
         self._keep_best(other._best)
 

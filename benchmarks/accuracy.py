@@ -17,7 +17,7 @@ from benchmarks.sets import CASES, EMPTY_SETS, NO_PLATE, REGIONS, SETS, load_cou
 _NAMED_REGIONS = {"moto-vn": "vn"}
 _PAPER_RUNS = [*REGIONS.items(), (NO_PLATE, "br"), (NO_PLATE, "eu")]
 
-Sets = Mapping[str, Sequence[Sample]]
+type Sets = Mapping[str, Sequence[Sample]]
 
 
 def section(data: Path, quick: bool) -> str:

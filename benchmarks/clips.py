@@ -26,7 +26,7 @@ _PASSAGE_FRAMES = 50
 _DISTANT_PLATE = Box(830, 685, 100, 50)
 """Of the car at the end of the drive. It is painted over, so that no event is due for it."""
 
-Weather = Callable[[Pixels, int], Pixels]
+type Weather = Callable[[Pixels, int], Pixels]
 """From the scene and a frame's number to the frame."""
 
 

@@ -28,7 +28,7 @@ _WORKER = Path(__file__).with_name("fast_alpr_worker.py")
 class Peer:
     """A running fast-alpr. It serves one thread at a time."""
 
-    def __init__(self, process: "subprocess.Popen[str]") -> None:
+    def __init__(self, process: subprocess.Popen[str]) -> None:
         self._process = process
         self.versions = ", ".join(" ".join(item) for item in self._reply().items())
 

@@ -29,7 +29,7 @@ from benchmarks.sets import NEGATIVES, encode, load_set
 
 _ALL_MISLEADING = " + ".join(MISLEADING)
 
-Pictures = Iterable[tuple[str, Sample, bytes]]
+type Pictures = Iterable[tuple[str, Sample, bytes]]
 """Each one's group, its labels and its JPEG file. Those of a group come together."""
 
 

@@ -15,7 +15,7 @@ from benchmarks.peer import PEER
 LIKELY, SURE = 0.5, 0.9
 WRONG_COLUMNS = ("Wrong", f"Wrong at {LIKELY} or more", f"Wrong at {SURE} or more")
 
-Reported = tuple[tuple[Sample, Plate], ...]
+type Reported = tuple[tuple[Sample, Plate], ...]
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class Tally:
     elsewhere: Reported = ()
     """Away from the photo's labelled boxes: false alarms, or real plates without a label."""
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         return Tally(*(own + vars(other)[field] for field, own in vars(self).items()))
 
-    def at_least(self, confidence: float) -> "Tally":
+    def at_least(self, confidence: float) -> Tally:
         kept = (
             tuple(pair for pair in reported if pair[1].confidence >= confidence)
             for reported in (self.right, self.wrong, self.elsewhere)
@@ -49,7 +49,7 @@ class Tally:
         return [len(self.at_least(confidence).wrong) for confidence in (0, LIKELY, SURE)]
 
 
-Tallies = Mapping[str, Tally]
+type Tallies = Mapping[str, Tally]
 """By the name of the set."""
 
 

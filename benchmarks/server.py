@@ -27,7 +27,7 @@ BATCH_SECONDS = 15
 BATCH_FILES = 20_000
 _ALPRS = [sys.executable, "-m", "alprs"]
 
-_Case = tuple[bytes, list[Any]]
+type _Case = tuple[bytes, list[Any]]
 """A whole HTTP request, and the plates that the batch read in its photo."""
 
 
@@ -92,7 +92,7 @@ def _batch(photos: Sequence[Path], seconds: float) -> tuple[float, float, dict[P
 
 
 @contextmanager
-def _running(command: list[str], **options: Any) -> Iterator["subprocess.Popen[str]"]:
+def _running(command: list[str], **options: Any) -> Iterator[subprocess.Popen[str]]:
     with subprocess.Popen(command, text=True, stderr=subprocess.PIPE, **options) as process:
         try:
             yield process

@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -21,8 +20,6 @@ from benchmarks.peer import PEER, Peer, start_peer
 from benchmarks.rewritten import write_conditions
 from benchmarks.scoring import recognizer
 from benchmarks.sets import EMPTY_SETS, REGIONS, SETS, encode, load_set
-
-T = TypeVar("T")
 
 FRAME = "1080p-110px"
 PASSES = 3
@@ -77,7 +74,7 @@ def section(data: Path, quick: bool) -> str:
         )
 
 
-def _time(read: Callable[[T], object], inputs: Sequence[T], passes: int = 1) -> list[float]:
+def _time[T](read: Callable[[T], object], inputs: Sequence[T], passes: int = 1) -> list[float]:
     """Milliseconds for each input, after one run that loads what is loaded on first use."""
     read(inputs[0])
     times: list[list[float]] = [[] for _ in inputs]

@@ -34,7 +34,7 @@ _H264 = {"preset": "veryfast", "tune": "zerolatency", "b": "4M", "g": str(FRAME_
 _GRAIN = 8
 _CONNECT_SECONDS = 4
 
-Moments = dict[str, list[float]]
+type Moments = dict[str, list[float]]
 """By camera, on the monotonic clock."""
 
 

@@ -63,7 +63,7 @@ class ClusterWorkers:
         if self._threads is None or monotonic() - self._counted_at > _RECOUNT_SECONDS:
             try:
                 threads = sum(self._client.nthreads().values())
-            except (OSError, RuntimeError, AttributeError):
+            except OSError, RuntimeError, AttributeError:
                 raise self._lost() from None
             if not threads and self._threads != 0:
                 self._notify(f"waiting for workers to join {self._address}")
@@ -84,7 +84,7 @@ class ClusterWorkers:
                 raise
             except self._distributed.KilledWorker:
                 raise BrokenExecutor from None
-            except (CancelledError, OSError):
+            except CancelledError, OSError:
                 raise self._lost() from None
             except Exception as error:
                 raise ConnectionError(

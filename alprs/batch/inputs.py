@@ -30,7 +30,7 @@ class Input:
     error: str | None = None
     """Why it cannot be read, where that is known already."""
 
-    def with_content(self) -> "Input":
+    def with_content(self) -> Input:
         if self.encoded is not None or self.error:
             return self
         try:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from itertools import islice
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from alprs.batch.inputs import Input
 from alprs.outputs.result import InputResult
@@ -16,9 +16,9 @@ MAX_CHUNK_PHOTOS = 24
 CHUNKS_PER_WORKER = 4
 _POLL_SECONDS = 0.2
 
-Waiter: TypeAlias = Callable[[float], list[InputResult]]
+type Waiter = Callable[[float], list[InputResult]]
 """Waits that many seconds for a chunk; raises TimeoutError, or BrokenExecutor if a worker died."""
-_Pending: TypeAlias = deque[tuple[list[Input], Waiter]]
+type _Pending = deque[tuple[list[Input], Waiter]]
 
 
 class Workers(Protocol):

@@ -74,9 +74,7 @@ class BatchReader:
                     self.sinks.write(photo.source, photo.name, result)
                     self.terminal.advance()
 
-    def _photo_results(
-        self, photos: Iterator[Input]
-    ) -> Generator[tuple[Input, InputResult], None, None]:
+    def _photo_results(self, photos: Iterator[Input]) -> Generator[tuple[Input, InputResult]]:
         if self.cluster:
             yield from read_in_order(photos, self.cluster, self.stop)
             return
@@ -106,7 +104,7 @@ class BatchReader:
                 return
             kernels_loaded = kernels_loaded or not result.error
 
-    def _videos(self) -> "VideoReader":
+    def _videos(self) -> VideoReader:
         from alprs.batch.videos import VideoReader
 
         return VideoReader(self.recognizer, self.sinks, self.terminal, self.stop, self.trust)

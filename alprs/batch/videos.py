@@ -90,7 +90,7 @@ class VideoReader:
 
     def _readings(
         self, video: Input, written: Counter[str], on_progress: Callable[[int, int | None], None]
-    ) -> Generator[InputResult, None, None]:
+    ) -> Generator[InputResult]:
         """A failure is the last reading: one video's must not cost the others."""
         assert video.video
         events = read_events(

@@ -137,7 +137,7 @@ def evaluate(
 
 
 def _print(
-    evaluation: "Evaluation", output_format: TableFormat, by: Sequence[str], ablation: bool
+    evaluation: Evaluation, output_format: TableFormat, by: Sequence[str], ablation: bool
 ) -> None:
     from alprs.evaluation.records import as_records
     from alprs.evaluation.summary import summarise

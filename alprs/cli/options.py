@@ -68,7 +68,7 @@ def reader_settings(
     """The values of the options above; `build()` on the result gives the Recognizer."""
     try:
         box = None if roi is None else Box(*map(int, roi.split(",")))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise AlprsError(f"--roi expects four whole numbers X,Y,W,H, not {roi!r}") from None
     paper = None
     if assignments:

@@ -1,7 +1,5 @@
 """`alprs regions`: the regions, with an example of each layout."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Annotated
 
 import typer

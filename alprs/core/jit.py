@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 from zlib import crc32
 
 import numba
@@ -14,9 +14,6 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
 _OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 """Kernels make no arrays, so they need not count references to each slice."""
 _SHARED_CODE = [
@@ -24,7 +21,7 @@ _SHARED_CODE = [
 ]
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile with Numba on first call; keep the result on disk where that is possible."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no cache folder is writable
@@ -32,7 +29,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], compiled)
 
 
-def subkernel(function: Callable[P, R]) -> Callable[P, R]:
+def subkernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """A part of kernels that Python never calls, which spares compiling a way in."""
     return cast(Callable[P, R], register_jitable(**_OPTIONS)(function))
 

@@ -129,7 +129,7 @@ def check_encoded(encoded: bytes, max_pixels: int = MAX_PIXELS) -> Format:
     return format_
 
 
-def open_photo(encoded: bytes, format_: Format) -> "Image":
+def open_photo(encoded: bytes, format_: Format) -> Image:
     """With its header read and no pixel decoded."""
     from PIL import Image
 

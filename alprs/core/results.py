@@ -1,13 +1,11 @@
 """What a method returns. Coordinates are pixels of the upright image, x right and y down."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 
 class Box(NamedTuple):

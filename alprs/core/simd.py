@@ -23,7 +23,7 @@ _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else 
 LANES = 16 if "+avx512bw" in _FEATURES else 8
 """The 32-bit values in one of this processor's registers, or in two where they are small."""
 _MULTIPLIES_PAIRS = platform.machine().lower() in ("x86_64", "amd64")
-Vector = Any
+type Vector = Any
 """For annotations."""
 
 

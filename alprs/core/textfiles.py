@@ -30,7 +30,7 @@ def decode_text(content: bytes, path: Path) -> str:
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
     try:
         return content.decode(found["encoding"] or "")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise AlprsError(f"{path}: not a text file; save it as UTF-8 text") from None
 
 

@@ -28,7 +28,7 @@ _LAYOUTS = {"Brazilian": r"[A-Z]{3}\d{4}", "Mercosur": r"[A-Z]{3}\d[A-Z]\d\d"}
 """By RodoSol's names. The other sets do not state the layout, but the text shows it."""
 _OPENALPR_LINE = re.compile(r"[^\t:]+\.(?:jpe?g|png)\s+(-?\d.*)", re.IGNORECASE)
 
-Lines = list[tuple[int, str]]
+type Lines = list[tuple[int, str]]
 
 
 def read_sidecars(root: Path, files: list[Path]) -> tuple[str, list[Sample]]:

@@ -121,7 +121,7 @@ def _box(record: Mapping[str, Any]) -> Box:
 def _four_numbers(values: Any) -> list[float]:
     try:
         numbers = [] if isinstance(values, str) else [float(value) for value in values]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         numbers = [math.nan]
     if len(numbers) != 4 or not all(abs(number) < MAX_COORDINATE for number in numbers):
         raise ValueError(f"a box needs four numbers of pixels, not {values!r:.60}")

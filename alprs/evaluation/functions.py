@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from alprs.core.arrays import Pixels
 from alprs.core.errors import AlprsError, ImageError
@@ -15,8 +15,8 @@ from alprs.recognition.recognizer import Recognizer
 from alprs.resources import SAMPLE_PHOTO
 from alprs.timing import StageClock
 
-_Found: TypeAlias = Plate | str | Mapping[str, Any]
-PlateFunction: TypeAlias = Callable[[Pixels], Iterable[_Found] | _Found | None]
+type _Found = Plate | str | Mapping[str, Any]
+type PlateFunction = Callable[[Pixels], Iterable[_Found] | _Found | None]
 
 
 def run_details(recognizer: Recognizer) -> dict[str, object]:

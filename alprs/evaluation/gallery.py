@@ -50,7 +50,7 @@ def _card(failure: Detail, fold_zero: bool) -> Card:
 
 def _marks(text: str, other: str, fold_zero: bool) -> list[tuple[str, bool]]:
     folded = fold(text, fold_zero)
-    agreed = map(str.__eq__, folded, align(folded, fold(other, fold_zero)))
+    agreed = map(str.__eq__, folded, align(folded, fold(other, fold_zero)), strict=True)
     return [(character, same or not other) for character, same in zip(text, agreed, strict=True)]
 
 

@@ -18,7 +18,7 @@ from alprs.outputs.result import InputResult
 from alprs.recognition.settings import ReaderSettings
 from alprs.resources import SAMPLE_PHOTO
 
-Notify = Callable[[Sample, Outcome], object]
+type Notify = Callable[[Sample, Outcome], object]
 
 
 def pair_models(methods: Sequence[str], models: Sequence[Path]) -> list[tuple[str, Path | None]]:

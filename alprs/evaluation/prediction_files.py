@@ -24,7 +24,7 @@ _HEADER_ADVICE = (
     "a row holds a name and plates alone, unless a header such as image,text,note names the columns"
 )
 
-_Rows = Sequence[tuple[int, list[str]]]
+type _Rows = Sequence[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def json_entries(text: str, path: Path) -> Iterator[Entry]:
             with at_line(path, number):
                 try:
                     record = json.loads(line)
-                except (ValueError, RecursionError):
+                except ValueError, RecursionError:
                     record = None
                 if not isinstance(record, dict):
                     raise ValueError("not JSON Lines, in which each line is one whole JSON object")
@@ -74,7 +74,7 @@ def _from_openalpr(record: Mapping[str, Any]) -> list[dict[str, Any]]:
             }
             for result in record["results"]
         ]
-    except (KeyError, TypeError, OverflowError):
+    except KeyError, TypeError, OverflowError:
         raise ValueError(
             "each of OpenALPR's results needs plate, confidence, coordinates"
         ) from None

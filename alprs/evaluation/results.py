@@ -19,14 +19,14 @@ class Evaluation:
     dataset: Dataset
     scores: tuple[Score, ...]
     fold_zero: bool
-    parts: tuple["Evaluation", ...] = ()
+    parts: tuple[Evaluation, ...] = ()
     """The evaluation of each set, if this one takes several together."""
 
     def __getitem__(self, name: str) -> Score:
         return {score.run.name: score for score in self.scores}[name]
 
     @property
-    def sets(self) -> tuple["Evaluation", ...]:
+    def sets(self) -> tuple[Evaluation, ...]:
         return self.parts or (self,)
 
     @cached_property

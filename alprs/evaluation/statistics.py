@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 Z_95 = 1.959964
 
-Tally = tuple[Hashable | None, int, int]
+type Tally = tuple[Hashable | None, int, int]
 """A group, a count and a total. Tallies of one group are added up; None is a group of its own."""
 
 

@@ -7,7 +7,7 @@ from tabulate import LATEX_ESCAPE_RULES, tabulate
 
 from alprs.outputs.lines import printable
 
-Rows = Sequence[Sequence[object]]
+type Rows = Sequence[Sequence[object]]
 
 _MARKDOWN_SYMBOLS = re.compile(r"([\\`*_\[\]<>|~$&])")
 _LATEX_SYMBOLS = str.maketrans(

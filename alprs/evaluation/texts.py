@@ -83,7 +83,7 @@ def _spread(short: str, long: str) -> tuple[int, ...]:
 def _compare_one(label: str, index: int | None, reading: str, fold_zero: bool) -> Comparison:
     wanted, read = fold(label, fold_zero), fold(reading, fold_zero)
     aligned = align(wanted, read)
-    right = tuple(map(str.__eq__, wanted, aligned))
+    right = tuple(map(str.__eq__, wanted, aligned, strict=True))
     if sum(right) < MIN_RIGHT_TO_LOCATE:  # this may be some other text altogether
         aligned = tuple(c if ok else "" for c, ok in zip(aligned, right, strict=True))
     return Comparison(label, index, aligned, right, wanted == read)

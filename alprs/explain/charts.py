@@ -37,7 +37,7 @@ def rotation_chart(degrees: Floats, tolerance: float) -> Figure:
     # A bin may hold both kinds, so the kept are drawn over the foot of the whole.
     marks = [
         _bars(counts, counts > kept, "bad", "dropped"),
-        _bars(kept, kept > 0, "good", "kept", top=counts.max()),
+        _bars(kept, kept > 0, "good", "kept", top=int(counts.max())),
         _AXIS,
     ]
     labels = _ticks(["−180°", "−90°", "0°", "90°", "180°"])

@@ -10,10 +10,10 @@ from alprs.core.arrays import Floats, Pixels
 from alprs.core.results import Box, Point
 from alprs.pages import data_uri
 
-Colour = Literal["good", "bad", "note", "mark", "plain"]
-Width = Literal["full", "half", "tile"]
-Rectangle = tuple[float, float, float, float]
-Points = Floats | Sequence[Point]
+type Colour = Literal["good", "bad", "note", "mark", "plain"]
+type Width = Literal["full", "half", "tile"]
+type Rectangle = tuple[float, float, float, float]
+type Points = Floats | Sequence[Point]
 
 STRETCHED = "Its contrast is stretched for this page."
 _STRETCH_PERCENTILES = 1, 99

@@ -91,7 +91,7 @@ class Layout:
     def accepts(self, text: str) -> bool:
         return any(form.accepts(text) for form in self.forms)
 
-    def in_typefaces(self, known: tuple[str, ...]) -> "Layout":
+    def in_typefaces(self, known: tuple[str, ...]) -> Layout:
         """As a model that has only these typefaces reads it: in all of them, if it names none."""
         shared = tuple(typeface for typeface in self.typefaces if typeface in known)
         return replace(self, typefaces=shared or known)

@@ -24,9 +24,9 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 
-_Group = list[tuple[str, bool]]
+type _Group = list[tuple[str, bool]]
 """The slots between two gaps: what each allows, and whether it is optional."""
-_Row = tuple[tuple[str, ...], tuple[bool, ...]]
+type _Row = tuple[tuple[str, ...], tuple[bool, ...]]
 """The slots and the gaps of one row of a form."""
 
 
@@ -43,7 +43,9 @@ class Form:
     """How common this form is. The forms of a layout sum to 1."""
 
     def accepts(self, text: str) -> bool:
-        return len(text) == len(self.slots) and all(map(str.__contains__, self.slots, text))
+        return len(text) == len(self.slots) and all(
+            map(str.__contains__, self.slots, text, strict=True)
+        )
 
 
 def slot_kind(slot: str) -> str:

@@ -12,7 +12,7 @@ from alprs.layouts.files import read_layout_file
 from alprs.layouts.layout import Layout, Region
 from alprs.resources import TEMPLATES
 
-RegionSpec = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+type RegionSpec = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 """A name, a layout file's path, several of them between commas, or a sequence of those."""
 
 _FOLDER = TEMPLATES / "layouts"

@@ -26,7 +26,7 @@ class Matches:
     def __len__(self) -> int:
         return len(self.distances)
 
-    def select(self, chosen: Flags | Ints) -> "Matches":
+    def select(self, chosen: Flags | Ints) -> Matches:
         return Matches(self.template[chosen], self.image[chosen], self.distances[chosen])
 
 

@@ -1,7 +1,5 @@
 """A method takes pixels and returns plates. Nothing outside this folder needs its name."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol

@@ -23,7 +23,7 @@ class OutputFormat(StrEnum):
 class LineSink:
     """A failure also gets a line on standard error."""
 
-    terminal: "Terminal"
+    terminal: Terminal
     format: OutputFormat
     roi: Box | None = None
 

@@ -1,7 +1,5 @@
 """The PNG files of `-o`. Each carries a mark, so that it is never taken for a user's photo."""
 
-from __future__ import annotations
-
 import errno
 import hashlib
 import os

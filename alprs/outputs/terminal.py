@@ -1,7 +1,5 @@
 """Results to standard output; notices and the progress bar to standard error."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from numbers import Real
 from types import UnionType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from alprs.core.errors import AlprsError
 from alprs.core.results import Box
 
-Roi: TypeAlias = Sequence[float] | NDArray[Any]
+type Roi = Sequence[float] | NDArray[Any]
 """A region of interest: x, y, width and height. Fractions of a pixel are dropped."""
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -18,8 +18,6 @@ from threadpoolctl import threadpool_limits
 from alprs.recognition.recognizer import Recognizer
 from alprs.recognition.settings import ReaderSettings
 from alprs.resources import SAMPLE_PHOTO
-
-T = TypeVar("T")
 
 _recognizer: Recognizer
 """Set in each worker as it starts."""
@@ -39,7 +37,7 @@ class WorkerPool:
         self._context = multiprocessing.get_context(start_method)
         self._executor = self._new_executor()
 
-    def submit(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
+    def submit[T](self, job: Callable[..., T], *arguments: Any) -> Future[T]:
         """Have a worker call `job(recognizer, *arguments)`."""
         try:
             return self._executor.submit(_run, job, *arguments)
@@ -89,5 +87,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _run(job: Callable[..., T], *arguments: Any) -> T:
+def _run[T](job: Callable[..., T], *arguments: Any) -> T:
     return job(_recognizer, *arguments)

@@ -66,7 +66,7 @@ class Recognizer:
         *,
         min_confidence: float | None = None,
         roi: Roi | None = None,
-        settings: "PaperSettings | None" = None,
+        settings: PaperSettings | None = None,
     ) -> None:
         check_type("method", method, str | None, "a name")
         check_type("model", model, str | os.PathLike | None, "the path of a folder")

@@ -1,7 +1,5 @@
 """What a Recognizer is built from, as a value that can travel to a worker."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -4,7 +4,7 @@ import logging
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -23,8 +23,6 @@ from alprs.server.jobs import Job, explain, read, read_as_json
 from alprs.server.lingering import LingeringClose
 from alprs.server.site import add_pages, html_response
 from alprs.server.uploads import MAX_UPLOAD_BYTES, Intake, Upload, busy
-
-T = TypeVar("T")
 
 _FAILURES: dict[int | str, str] = {
     400: "Not a readable photo, or a wrong parameter.",
@@ -89,7 +87,7 @@ def _photo_routes(workers: WorkerPool, access: Access, intake: Intake) -> APIRou
     calls = count(1)
     dispatcher = Dispatcher(workers)
 
-    async def process(request: Request, job: Job[T]) -> tuple[Upload, T]:
+    async def process[T](request: Request, job: Job[T]) -> tuple[Upload, T]:
         access.check(request)
         async with intake.receive(request) as upload:
             try:

@@ -13,14 +13,14 @@ from typing import Any
 
 from alprs.recognition.pool import WorkerPool
 from alprs.recognition.recognizer import Recognizer
-from alprs.server.jobs import Job, T
+from alprs.server.jobs import Job
 from alprs.server.uploads import Upload
 
 MAX_CHUNK_JOBS = 6
 CHUNKS_PER_WORKER = 2
 """One that is being read, and the next."""
 
-_Call = tuple[Job[Any], bytes, str]
+type _Call = tuple[Job[Any], bytes, str]
 
 
 class Dispatcher:
@@ -31,7 +31,7 @@ class Dispatcher:
         self._waiting: deque[tuple[_Call, asyncio.Future[Any]]] = deque()
         self._free_places = CHUNKS_PER_WORKER * pool.count
 
-    async def run(self, job: Job[T], upload: Upload) -> T:
+    async def run[T](self, job: Job[T], upload: Upload) -> T:
         outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append(((job, upload.encoded, upload.filename), outcome))
         self._send()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from alprs.core.photofiles import HEIC, JPEG, PNG, check_encoded, readable_format
 from alprs.core.results import Box, Plate
@@ -18,8 +18,7 @@ PREVIEW_SIDE = 1600
 _MAX_PIXELS = {HEIC: 52_000_000, PNG: 35_000_000}
 _MAX_OTHER_PIXELS = 25_000_000
 
-T = TypeVar("T")
-Job = Callable[[Recognizer, bytes, str], T]
+type Job[T] = Callable[[Recognizer, bytes, str], T]
 """Takes the encoded photo and its name."""
 
 

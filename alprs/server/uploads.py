@@ -45,7 +45,7 @@ class Intake:
             raise busy()
         received = 0
 
-        async def chunks() -> AsyncGenerator[bytes, None]:
+        async def chunks() -> AsyncGenerator[bytes]:
             nonlocal received
             async for chunk in request.stream():
                 received += len(chunk)
@@ -76,7 +76,7 @@ class _MemoryFormParser(MultiPartParser):
     spool_max_size = _MAX_BODY_BYTES  # by default a file above 1 MB is written to disk
 
 
-async def _checked_upload(request: Request, chunks: AsyncGenerator[bytes, None]) -> Upload:
+async def _checked_upload(request: Request, chunks: AsyncGenerator[bytes]) -> Upload:
     try:
         async with asyncio.timeout(UPLOAD_SECONDS), aclosing(chunks):
             if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
@@ -110,6 +110,6 @@ def _from_form(form: FormData) -> Upload:
         return Upload(
             base64.b64decode("".join(fields["upload"].split()), validate=True), fields=fields
         )
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         cause = "send the photo in the field `upload`, as a file or in base64; no URL is fetched"
         raise HTTPException(400, cause) from None

@@ -39,7 +39,7 @@ class Appearance:
     scale: float
 
     @classmethod
-    def of(cls, frame: VideoFrame, box: Box) -> "Appearance":
+    def of(cls, frame: VideoFrame, box: Box) -> Appearance:
         scale = min(1, _WIDTH / box.w)
         return cls(_shrunk(frame.crop(box), scale), scale)
 

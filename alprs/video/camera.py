@@ -57,7 +57,7 @@ class Camera:
         )
         self._stop = threading.Event()
 
-    def events(self) -> Generator[Event, None, None]:
+    def events(self) -> Generator[Event]:
         """Connect, and yield events until `close`. It can be iterated once."""
         return feed_events(self._feed, lambda live: self._reader, self._stop)
 

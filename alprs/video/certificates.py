@@ -30,7 +30,7 @@ class Trust:
             blocks = _PEM.findall(self._file.read_text("latin-1"))
             self._certificates = [ssl.PEM_cert_to_DER_cert(block) for block in blocks]
             ssl.create_default_context(cafile=self._file)
-        except (ssl.SSLError, ValueError):
+        except ssl.SSLError, ValueError:
             raise VideoError(f"{file} holds no certificate in PEM form") from None
         except OSError as error:
             raise VideoError(f"cannot read the certificate {file}: {error.strerror}") from None

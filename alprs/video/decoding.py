@@ -98,7 +98,7 @@ class Decoder:
         if first_damage is not None:
             raise VideoError(f"the video is damaged at {first_damage:.1f} s; frames are missing")
 
-    def _packets(self) -> Iterator["av.Packet[av.stream.Stream] | None"]:
+    def _packets(self) -> Iterator[av.Packet[av.stream.Stream] | None]:
         """None stands for a stretch that cannot be read."""
         for _ in range(_MAX_UNREADABLE_PACKETS):
             try:
@@ -133,7 +133,7 @@ class Decoder:
 
 
 def _decoded(
-    packet: "av.Packet[av.stream.Stream] | av.Packet[av.VideoStream]",
+    packet: av.Packet[av.stream.Stream] | av.Packet[av.VideoStream],
 ) -> list[av.VideoFrame] | None:
     """None if the packet is damaged."""
     try:

@@ -104,7 +104,7 @@ def stream_error(error: Exception, address: Address | None = None) -> VideoError
 def _is_known(host: str) -> bool:
     try:
         return bool(socket.getaddrinfo(host.strip("[]"), None))
-    except (socket.gaierror, UnicodeError):
+    except socket.gaierror, UnicodeError:
         return False
 
 
@@ -126,7 +126,7 @@ def _open_webcam(number: int) -> InputContainer:
         if sys.platform == "darwin":
             return av.open(str(number), "r", "avfoundation", {"framerate": "30"})
         return av.open(f"/dev/video{number}", "r", "v4l2")
-    except (FileNotFoundError, IndexError):
+    except FileNotFoundError, IndexError:
         raise RefusedError("no such webcam") from None
     except av.FFmpegError as error:
         raise RefusedError(f"cannot open the webcam: {stream_error(error)}") from None

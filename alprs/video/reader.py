@@ -18,7 +18,7 @@ from alprs.video.sources import VideoInput, as_source
 
 _POLL_SECONDS = 0.1
 
-OnProgress = Callable[[int, int | None], None]
+type OnProgress = Callable[[int, int | None], None]
 
 
 def read_events(
@@ -32,7 +32,7 @@ def read_events(
     stop: threading.Event | None = None,
     on_progress: OnProgress = lambda done, total: None,
     on_notice: Callable[[str], None] = lambda line: None,
-) -> Generator[Event, None, None]:
+) -> Generator[Event]:
     """Yield one event per vehicle, each as soon as it is settled.
 
     Whatever ends the reading, be it `stop`, Ctrl-C or a VideoError, the vehicles that are still in
@@ -74,7 +74,7 @@ def feed_events(
     new_reader: Callable[[bool], FrameReader],
     stop: threading.Event,
     on_progress: OnProgress = lambda done, total: None,
-) -> Generator[Event, None, None]:
+) -> Generator[Event]:
     """Start the feed, and yield its events until it ends or `stop` is set."""
     feed.start()
     try:
@@ -119,7 +119,7 @@ def _live_events(
 def _to_the_end(events: Iterable[Event], reader: FrameReader) -> Iterator[Event]:
     try:
         yield from events
-    except (Exception, KeyboardInterrupt):
+    except Exception, KeyboardInterrupt:
         yield from reader.finish()
         raise
     yield from reader.finish()

@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 from alprs.video.addresses import SCHEME, parse_address, safe_name
 from alprs.video.errors import VideoError
@@ -66,7 +65,7 @@ class VideoSource:
             raise VideoError("permission denied")
 
 
-VideoInput: TypeAlias = VideoSource | str | os.PathLike[str] | int
+type VideoInput = VideoSource | str | os.PathLike[str] | int
 
 
 def video_source(argument: str | os.PathLike[str]) -> VideoSource | None:

@@ -208,6 +208,6 @@ def text_distance(first: str, second: str) -> int:
     """How many characters differ, with the texts aligned at whichever end agrees better."""
     if first == second:
         return 0
-    from_left = sum(map(str.__eq__, first, second))
-    from_right = sum(map(str.__eq__, first[::-1], second[::-1]))
+    from_left = sum(map(str.__eq__, first, second, strict=False))
+    from_right = sum(map(str.__eq__, first[::-1], second[::-1], strict=False))
     return max(len(first), len(second)) - max(from_left, from_right)

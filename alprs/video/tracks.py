@@ -139,7 +139,7 @@ class Track:
         self.ballot.add(plate)
         self._recount({plate: frame})
 
-    def absorb(self, other: "Track") -> None:
+    def absorb(self, other: Track) -> None:
         """The other turned out to be this vehicle."""
         self.start, self.end = min(self.start, other.start), max(self.end, other.end)
         if other.seen > self.seen:

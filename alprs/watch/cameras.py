@@ -62,7 +62,7 @@ class SiteCamera:
         """A recording could not be read to its end."""
         return self._fault is not None and not self.source.live
 
-    def run(self, on_event: Callable[["SiteCamera", Event], None]) -> None:
+    def run(self, on_event: Callable[[SiteCamera, Event], None]) -> None:
         """The camera mends its own connection. This starts it anew after any other fault."""
         while not self._closed.is_set():
             try:

@@ -16,5 +16,5 @@ def show(line: str, stream: TextIO | None) -> None:
 def _has_room(stream: TextIO) -> bool:
     try:
         return bool(select.select([], [stream], [], 0)[1])
-    except (OSError, TypeError, ValueError):  # it is no file, or this is Windows
+    except OSError, TypeError, ValueError:  # it is no file, or this is Windows
         return True

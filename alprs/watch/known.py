@@ -7,7 +7,7 @@ from alprs.core.results import Plate
 from alprs.outputs.records import SURE_CONFIDENCE
 from alprs.watch.plates import neighbours, twin
 
-Entry = Mapping[str, str]
+type Entry = Mapping[str, str]
 """A row of the list, by the names of its columns."""
 
 

@@ -57,7 +57,7 @@ def parse_time(written: str, *, end_of_day: bool = False) -> float:
             day = date.fromisoformat(text) + timedelta(days=end_of_day)
             return datetime.combine(day, time()).timestamp()
         return datetime.fromisoformat(text).timestamp()
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise AlprsError(
             f"{written[:40]!r} is no time; write 2025-12-31, '2025-12-31 14:30', 14:30,"
             " or an age such as 30m, 12h or 7d"

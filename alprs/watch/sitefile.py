@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
@@ -25,8 +25,7 @@ _TABLES: dict[str, type[BaseModel]] = {
     "mqtt": site.MqttSettings,
     "web": site.WebSettings,
 }
-Key = tuple[str | int, ...]
-T = TypeVar("T", bound=Storage)
+type Key = tuple[str | int, ...]
 
 
 class SiteError(AlprsError):
@@ -66,7 +65,7 @@ def _read_table(path: Path) -> dict[str, Any]:
     return table
 
 
-def _validated(model: type[T], table: dict[str, Any], path: Path) -> T:
+def _validated[T: Storage](model: type[T], table: dict[str, Any], path: Path) -> T:
     try:
         values = _with_secrets(table, (), path)
         return model.model_validate(values, context={"folder": path.absolute().parent})

@@ -1,7 +1,5 @@
 """One vehicle at one camera, as it is logged and delivered."""
 
-from __future__ import annotations
-
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime

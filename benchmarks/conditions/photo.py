@@ -49,8 +49,8 @@ class Photo:
         return math.degrees(math.atan2(dy, dx))
 
 
-Scenery = Sequence[Pixels]
-Condition = Callable[[Photo, Generator, Scenery], Photo]
+type Scenery = Sequence[Pixels]
+type Condition = Callable[[Photo, Generator, Scenery], Photo]
 
 
 def load_photo(sample: Sample) -> Photo:

@@ -137,8 +137,10 @@ texts = st.text("AB01", min_size=1, max_size=8)
 @given(texts, texts)
 def test_alignment_is_the_best_of_all_that_keep_the_order(label, reading):
     short, long = sorted((label, reading), key=len)
-    best = max(sum(map(str.__eq__, short, kept)) for kept in combinations(long, len(short)))
-    assert sum(map(str.__eq__, label, align(label, reading))) == best
+    best = max(
+        sum(map(str.__eq__, short, kept, strict=True)) for kept in combinations(long, len(short))
+    )
+    assert sum(map(str.__eq__, label, align(label, reading), strict=True)) == best
 
 
 @given(st.lists(texts, min_size=1, max_size=4, unique=True), st.lists(texts, unique=True))

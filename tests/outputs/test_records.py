@@ -12,7 +12,7 @@ BOX = Box(10, 10, 90, 30)
 )
 def test_others_clients_get_only_real_rivals(confidences, listed):
     texts = ["ABC1234", "ABC1294", "ABC1284"]
-    _, *others = map(Candidate, texts, confidences)
+    _, *others = map(Candidate, texts, confidences, strict=False)
     plate = Plate(texts[0], confidences[0], "br", BOX, BOX.corners, (), tuple(others))
     (result,) = openalpr_record([plate], (200, 100), 0.01, None)["results"]
     assert [candidate["plate"] for candidate in result["candidates"]] == texts[:listed]

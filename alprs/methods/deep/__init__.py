@@ -1,7 +1,5 @@
 """The YOLO cascade of Montazzolli and Jung (2017). Recognition needs OpenCV alone."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

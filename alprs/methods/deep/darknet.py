@@ -11,7 +11,7 @@ from alprs.methods.deep.export import write_model
 from alprs.methods.deep.networks import DETECTOR, READER, Network, Weights
 
 _ARRAYS_PER_BLOCK = 5
-_Shapes = Sequence[tuple[str, tuple[int, ...]]]
+type _Shapes = Sequence[tuple[str, tuple[int, ...]]]
 
 
 def import_model(detector: Path, reader: Path, out: Path) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from alprs.core.arrays import Floats
 from alprs.layouts import ALPHABET
@@ -15,7 +15,7 @@ NORM_EPSILON = 1e-6
 # Vector units work on eight channels at once, so fewer would be no faster.
 _CHANNEL_STEP = 8
 
-Weights: TypeAlias = dict[str, Floats]
+type Weights = dict[str, Floats]
 """Arrays under the names that `Network.parameter_shapes` gives."""
 
 
@@ -48,7 +48,7 @@ class Network:
         channels = len(self.anchors_wh) * (5 + self.classes)
         return channels, height // self.stride, width // self.stride
 
-    def at_width(self, factor: float) -> "Network":
+    def at_width(self, factor: float) -> Network:
         """The same layers with `factor` times the filters; the head keeps its outputs."""
 
         def scaled(filters: int) -> int:

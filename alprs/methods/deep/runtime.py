@@ -29,7 +29,7 @@ class OnnxNetwork:
         try:
             self._net = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
             output = self.forward(np.zeros((height, width, 3), np.uint8))
-        except (OSError, cv2.error):
+        except OSError, cv2.error:
             raise ModelError(f"{path}: damaged or missing model file") from None
         if output.shape != network.output_shape or not np.isfinite(output).all():
             raise ModelError(f"{path}: damaged model file (its output is not a {network.name}'s)")

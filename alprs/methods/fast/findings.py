@@ -12,8 +12,10 @@ from alprs.methods.fast.propose.rows import Proposal
 from alprs.methods.fast.reader import RowResult
 from alprs.methods.fast.verify.verifier import Verification
 
-Source = Literal["blobs", "locator", "whole picture", "upside down", "sideways", "second reading"]
-Flip = Literal["upside down", "mirrored"]
+type Source = Literal[
+    "blobs", "locator", "whole picture", "upside down", "sideways", "second reading"
+]
+type Flip = Literal["upside down", "mirrored"]
 
 
 @dataclass(frozen=True)

@@ -188,7 +188,7 @@ class PhotoSearch:
 
 def _is_line_of_text(attempt: Attempt, reading: Reading) -> bool:
     too_long = len(reading.rows) == 1 and len(reading.shapes) > LONGEST_PLATE
-    return too_long and not attempt.plate and reading.evidence.mean() > _LEGIBLE_EVIDENCE
+    return too_long and not attempt.plate and float(reading.evidence.mean()) > _LEGIBLE_EVIDENCE
 
 
 def _lies_along(point: Point, line: Reading) -> bool:

@@ -12,7 +12,7 @@ from alprs.core.errors import AlprsError
 from alprs.locate.density import MIN_INLIERS, Window
 from alprs.locate.matching import MAX_ROTATION_DEGREES
 
-Classifier = Callable[[list[Pixels]], Mapping[str, Floats]]
+type Classifier = Callable[[list[Pixels]], Mapping[str, Floats]]
 """From cut characters (255 is ink) to a (characters, classes) table of costs per typeface."""
 
 NOISE = 0.2
@@ -79,7 +79,7 @@ class PaperSettings:
             raise AlprsError(f"classifier must be a function, not {self.classifier!r}")
 
     @classmethod
-    def parse(cls, assignments: Iterable[str]) -> "PaperSettings":
+    def parse(cls, assignments: Iterable[str]) -> PaperSettings:
         """From texts of the form NAME=VALUE, as `--set` takes them."""
         names = [field.name for field in fields(cls)]
         values: dict[str, Any] = {}

@@ -1,7 +1,6 @@
 """Random framing and colour, shared by both networks' training pictures."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -10,10 +9,8 @@ from numpy.random import Generator
 from alprs.core.arrays import Floats, Pixels
 from alprs.core.results import Box
 
-T = TypeVar("T")
 
-
-def pick(items: Sequence[T], rng: Generator) -> T:
+def pick[T](items: Sequence[T], rng: Generator) -> T:
     return items[int(rng.integers(len(items)))]
 
 

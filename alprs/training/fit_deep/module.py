@@ -33,7 +33,7 @@ class YoloModule(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
         channels = [3, *(block.filters for block in network.blocks)]
-        self.blocks = nn.Sequential(*map(_BlockModule, channels, network.blocks))
+        self.blocks = nn.Sequential(*map(_BlockModule, channels, network.blocks, strict=False))
         self.head = nn.Conv2d(channels[-1], network.output_shape[0], 1)
         biases = torch.zeros(len(network.anchors_wh), 5 + network.classes)
         biases[:, 4] = _INITIAL_OBJECTNESS

@@ -84,7 +84,7 @@ def _reading_of(plate: LabelledPlate, findings: FastFindings) -> Reading | None:
     """The one most like the label. With under half of it right, it is of something else."""
 
     def likeness(reading: Reading) -> tuple[int, float]:
-        return sum(map(str.__eq__, reading.plain_text, plate.text)), reading.score
+        return sum(map(str.__eq__, reading.plain_text, plate.text, strict=False)), reading.score
 
     fitting = [
         reading

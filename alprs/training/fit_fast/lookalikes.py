@@ -37,7 +37,7 @@ def _shoot_clutter(rng: Generator) -> Pixels:
         centre, sides = rng.random(2) * _CLUTTER_SIZE, size * rng.uniform(0.5, 3, 2) * (stretch, 1)
         box = centre.tolist(), sides.tolist(), rng.normal(0, rng.choice((3, 40)))
         if rng.random() < 0.5:
-            cv2.ellipse(canvas, box, rng.uniform(0, 255), rng.choice((cv2.FILLED, 1, 2)))
+            cv2.ellipse(canvas, box, rng.uniform(0, 255), int(rng.choice((cv2.FILLED, 1, 2))))
         else:
             cv2.fillConvexPoly(canvas, cv2.boxPoints(box).astype(np.int32), rng.uniform(0, 255))
     return degrade(canvas, rng, 12)

@@ -21,7 +21,7 @@ _TYPEFACE_SAY = 0.3
 _WARM_UP_STEPS = 200
 
 
-Loss = Callable[[Floats, Ints], Floats]
+type Loss = Callable[[Floats, Ints], Floats]
 """From the outputs for some examples, and their numbers, to the gradient of a loss."""
 
 

@@ -95,7 +95,7 @@ def invented_layout(count: int, rng: Generator) -> Layout:
         character_height=70,
         pitch=70 * pitch,
         row_pitch=70 * row_pitch,
-        text_offset_x=rng.choice((0, 0, 20)) if kind < 0.9 else 0,
+        text_offset_x=int(rng.choice((0, 0, 20))) if kind < 0.9 else 0,
         text_offset_y=70 * max(height - 1.6, 0) * rng.uniform(-0.1, 0.2) * (kind < 0.9),
         measured=False,
     )
@@ -131,7 +131,7 @@ def shoot_plate(
     )
     plate = replace(plate, pixels=cv2.cvtColor(plate.pixels, cv2.COLOR_BGR2GRAY))
     zoom = height / plate.character_boxes[0].h
-    tilt = rng.choice((3, 6, 20))
+    tilt = int(rng.choice((3, 6, 20)))
     corners = random_corners(plate, (0, 0), plate.pixels.shape[1] * zoom, rng, tilt=tilt, turn=30)
     # Frames are stretched and squashed.
     corners[:, 0] *= max(np.exp(rng.normal(0, 0.22)), _NARROWEST_PITCH / (plate.pitch * zoom))

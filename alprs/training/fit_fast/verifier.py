@@ -30,7 +30,7 @@ _SHARPENING = 1.3
 """Rendered plates and signs are more alike than real ones, which leaves the fit too modest."""
 _PLATES_AT_THE_TOP, _CAPTIONS = 0.3, 0.3
 
-Case = tuple[PlateFeatures, bool]
+type Case = tuple[PlateFeatures, bool]
 """A reading's features, and whether it is of a whole plate."""
 
 
@@ -67,7 +67,7 @@ def try_pictures(reader: RowReader, pictures: Iterable[tuple[Pixels, str]]) -> I
             if not readings or not (decoding := decode_texts(readings, reader.prior)):
                 continue
             text = decoding.texts[0].text
-            right = sum(map(str.__eq__, text, truth))
+            right = sum(map(str.__eq__, text, truth, strict=False))
             is_plate = len(text) == len(truth) and right >= len(truth) - 1
             # Where a plate is nearly read, the text's own probability shows the doubt.
             if is_plate or not truth or len(text) < len(truth) - 1:

@@ -95,7 +95,7 @@ def render_plate(
 def _form_of(layout: Layout, text: str) -> Form:
     """Of the forms that are as long as the text, the one that allows most of it."""
     forms = [form for form in layout.forms if len(form.slots) == len(text)]
-    return max(forms, key=lambda form: sum(map(str.__contains__, form.slots, text)))
+    return max(forms, key=lambda form: sum(map(str.__contains__, form.slots, text, strict=False)))
 
 
 def _embossed(pixels: Pixels, coverage: Floats, height: int, rng: Generator) -> Pixels:

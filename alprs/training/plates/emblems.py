@@ -10,8 +10,8 @@ from numpy.random import Generator
 from alprs.core.arrays import Floats, Pixels
 from alprs.training.plates.noise import smooth_noise
 
-Colour = tuple[int, int, int]
-Area = tuple[float, float, float, float]
+type Colour = tuple[int, int, int]
+type Area = tuple[float, float, float, float]
 """The x and y of its centre, its width and its height."""
 
 _SIDE = 40

@@ -71,11 +71,12 @@ def _random_line(rng: Generator, kinds: int = _KINDS) -> str:
 
     kind = rng.integers(kinds)
     if kind < 2:  # a date or a clock
-        return draw("-::/. ", 1, 1).join(number(2, rng.choice((2, 2, 4))) for _ in range(2 + kind))
+        separator = draw("-::/. ", 1, 1)
+        return separator.join(number(2, int(rng.choice((2, 2, 4)))) for _ in range(2 + kind))
     if kind == 2:
         return f"{number(0, 5)}{draw(' -', 0, 1)}{number(3, 4)}"
     if kind == 3:  # a camera's or a model's name
-        return f"{draw(_CAPITALS, 1, 6)}{draw(' -', 0, 1)}{number(1, rng.choice((2, 2, 3)))}"
+        return f"{draw(_CAPITALS, 1, 6)}{draw(' -', 0, 1)}{number(1, int(rng.choice((2, 2, 3))))}"
     if kind == 4:
         return (
             f"{number(2, 2)} {draw(_CAPITALS, 3, 3)} {number(4, 4)} {number(2, 2)}:{number(2, 2)}"

@@ -15,6 +15,6 @@ class Linear:
     """(outputs,) float32"""
 
     @classmethod
-    def of(cls, weights: Floats, bias: Floats) -> "Linear":
+    def of(cls, weights: Floats, bias: Floats) -> Linear:
         """From arrays of any float type and order."""
         return cls(np.array(weights, np.float32, order="C"), np.array(bias, np.float32))

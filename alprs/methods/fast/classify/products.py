@@ -20,7 +20,7 @@ _ROWS, _PANEL = 6, 2 * LANES
 _PANEL_PAIRS = 2 * _PANEL
 _CACHE_LINE = 64
 
-Packed = tuple[Ints, Floats]
+type Packed = tuple[Ints, Floats]
 """The weights in the order in which they are read, and each output's unit and bias."""
 
 

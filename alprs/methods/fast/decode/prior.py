@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +36,6 @@ _OTHER_TYPEFACE = 0.03
 _OWN_PLACEMENTS = 4
 _COMMON = 0.03
 """So many measured layouts of at least this weight also place characters by their own spacing."""
-
-K = TypeVar("K", bound=Hashable)
 
 
 class FormTable(NamedTuple):
@@ -111,7 +109,7 @@ def build_prior(region: Region, typefaces: tuple[str, ...]) -> Prior:
     )
 
 
-def _numbered(items: tuple[K, ...], numbers: dict[K, int]) -> list[int]:
+def _numbered[K: Hashable](items: tuple[K, ...], numbers: dict[K, int]) -> list[int]:
     return [numbers.setdefault(item, len(numbers)) for item in items]
 
 

@@ -83,7 +83,7 @@ def read_rows(rows: tuple[ClassifiedRow, ...], prior: Prior) -> list[Reading]:
 
 
 def _alike(places: list[int], others: list[int]) -> bool:
-    return len(places) == len(others) and max(map(abs, map(sub, places, others))) <= 2
+    return len(places) == len(others) and max(map(abs, map(sub, places, others, strict=True))) <= 2
 
 
 def _cuts(rows: tuple[ClassifiedRow, ...], prior: Prior) -> Iterator[tuple[Ints, ...]]:

@@ -10,7 +10,7 @@ from alprs.core.jit import kernel
 from alprs.core.simd import LANES, above, load, lowest_bit, store
 from alprs.methods.fast.propose.activity import BORDER, BRIGHTNESS, TILE, Activity
 
-Band = Sequence[float]
+type Band = Sequence[float]
 """x, y, and the pixels of the photo per pixel of the level at which it stands out."""
 
 _DARK_FLOOR = 160

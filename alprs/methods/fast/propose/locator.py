@@ -124,7 +124,7 @@ def move_patches(
             break
         # A polynomial runs wild on a patch unlike any that it was fitted on.
         if max(map(abs, pose := outputs[index, KINDS:].tolist())) < _WILDEST_POSE:
-            *move, pitches = map(mul, pose, POSE_SPREADS)
+            *move, pitches = map(mul, pose, POSE_SPREADS, strict=True)
             patch = moved_patch(patches[index], *move)
             row = _proposal(patch, pitches, dark, light)
             if _is_possible(row) and not any(_same_text(row, other) for other in rows):

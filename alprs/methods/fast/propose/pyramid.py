@@ -5,7 +5,7 @@ import numpy as np
 from alprs.core.arrays import Pixels
 from alprs.core.jit import kernel
 
-Pyramid = tuple[Pixels, ...]
+type Pyramid = tuple[Pixels, ...]
 """Level n is 2**n times smaller than the photo."""
 
 _SMALLEST_SIDE = 14

@@ -1,7 +1,5 @@
 """A row's own coordinates, and how they lie in the photo."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -15,7 +15,7 @@ _LEVELS = 10
 """Enough for the largest photo. A tuple of another length would be compiled for again."""
 _COUNTING = np.arange(LANES, dtype=np.float32)
 
-Row = tuple[float, float, float, bool]
+type Row = tuple[float, float, float, bool]
 """u at the left edge, and the frame's `span`, `bend` and `light`."""
 
 

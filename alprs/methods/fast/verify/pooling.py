@@ -11,7 +11,7 @@ import numpy as np
 from alprs.core.results import Candidate, Plate, Point
 from alprs.methods.fast.decode.spelling import RUNNERS_UP
 
-Verified = tuple[Plate, float]
+type Verified = tuple[Plate, float]
 """A reading, and the probability that it is of a plate."""
 _SAME_PLACE = 0.3
 """The share of the smaller outline that two readings of one place have in common."""

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from operator import mul
 
 import cv2
 import numpy as np
@@ -37,7 +36,7 @@ class Verification:
 
 def verify(features: PlateFeatures, verifier: Linear) -> Verification:
     """`verifier` is a logistic regression."""
-    score = sum(map(mul, verifier.weights[0].tolist(), features)) + verifier.bias.item()
+    score = math.sumprod(verifier.weights[0].tolist(), features) + verifier.bias.item()
     odds = math.exp(min(score, 50))
     return Verification(features, odds / (1 + odds), odds / (1 + odds))
 
