@@ -22,7 +22,8 @@ def output(name, folder):
 
 def test_the_examples_run_and_read_the_sample(tmp_path):
     lines = output("python.md", tmp_path).splitlines()
-    assert [SAMPLE_TEXT in line for line in lines] == [True] * 7
+    assert len(lines) >= 7  # a worker prints the earlier examples again as it starts
+    assert [line for line in lines if SAMPLE_TEXT not in line] == []
     assert (tmp_path / "drawn.png").exists()
 
 

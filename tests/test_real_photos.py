@@ -80,6 +80,11 @@ def test_sure_readings_of_labelled_plates_are_right_and_most_are_sure(real_photo
     assert len(sure.right) >= 0.8 * every.labelled
 
 
+def test_a_moved_frame_does_not_take_an_upright_plate_for_mirrored(real_photos):
+    plates = reader("auto").recognize(real_photos / "gate" / "gate_016.jpg")
+    assert [plate.text for plate in plates] == ["BWE3040"]
+
+
 def test_the_waiting_car_is_one_event(real_photos):
     (sample,) = load_dataset(real_photos / "video").samples
     (event,) = call("recognize", sample.path, "--format", "json").records

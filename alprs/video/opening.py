@@ -3,6 +3,7 @@
 import errno
 import socket
 import sys
+import warnings
 from pathlib import Path
 
 import av
@@ -20,6 +21,9 @@ _PROBE_MICROSECONDS = 500_000
 """FFmpeg would study a camera's stream for up to five seconds before it gives a frame."""
 _ONE_THREAD_PIXELS = 1920 * 1088
 """Larger frames get a second decoding thread, which delays the picture by one frame."""
+
+# Every stream gets the options for TLS and RTSP, since a redirect may come to need them.
+warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
 _NETWORK_CAUSES = {
     errno.ECONNREFUSED: "the connection was refused; check the port",

@@ -239,7 +239,7 @@ class Log:
     def _connect(self) -> sqlite3.Connection:
         address = f"{self.path.absolute().as_uri()}?mode=rw"
         database = sqlite3.connect(
-            address, self._patience_seconds, uri=True, check_same_thread=False
+            address, timeout=self._patience_seconds, uri=True, check_same_thread=False
         )
         database.executescript(
             "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA user_version"

@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 from pathlib import Path
 
 import cv2
@@ -113,7 +114,8 @@ def test_cameras_are_read_together_until_ctrl_c_and_no_output_holds_a_password()
         ]
         with started("recognize", *addresses, *options) as process:
             records = [json.loads(process.stdout.readline()) for _ in range(2)]
-            assert any(b"404" in line for line in iter(process.stderr.readline, b""))
+            lines = iter(process.stderr.readline, b"")
+            earlier = b"".join(takewhile(lambda line: b"404" not in line, lines)).decode()
             process.send_signal(signal.SIGINT)
             outcome = finish(process)
     events = records
@@ -122,4 +124,5 @@ def test_cameras_are_read_together_until_ctrl_c_and_no_output_holds_a_password()
     assert (outcome.code, outcome.stdout) == (0, "")
     rows, pictures = Path("rows.csv").read_text(), list(Path("out").iterdir())
     assert rows.count("\n") == len(pictures) == 2
-    assert PASSWORD not in f"{records} {outcome.stderr} {rows} {pictures}"
+    assert PASSWORD not in f"{records} {earlier} {outcome.stderr} {rows} {pictures}"
+    assert "Warning" not in earlier + outcome.stderr

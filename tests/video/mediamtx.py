@@ -31,8 +31,10 @@ class RtspCamera:
 
     def __init__(self, folder, certificate=None):
         self._folder = folder
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.host = f"127.0.0.1:{probe.getsockname()[1]}"
+        any_port = "127.0.0.1", 0
+        # Both at once, or the system may give the same port twice.
+        with socket.create_server(any_port) as plain, socket.create_server(any_port) as secure:
+            self.host, secure_host = (f"127.0.0.1:{s.getsockname()[1]}" for s in (plain, secure))
         self.url = f"rtsp://admin:{PASSWORD}@{self.host}/gate"
         rights = [{"action": "publish"}, {"action": "read"}]
         settings = {
@@ -43,8 +45,6 @@ class RtspCamera:
             "paths": {"gate": {}},
         }
         if certificate:
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                secure_host = f"127.0.0.1:{probe.getsockname()[1]}"
             self.secure_url = f"rtsps://admin:{PASSWORD}@{secure_host}/gate"
             settings |= {"rtspEncryption": "optional", "rtspsAddress": secure_host}
             settings["rtspServerCert"] = str(certificate)

@@ -23,7 +23,7 @@ _SURE = 0.85
 _WORTH_REREADING = 0.03
 _MOST_READINGS = 3
 _CLOSE_CALL = 0.75
-_NUDGES = (0.06, 0.02), (-0.06, -0.02)
+_NUDGES = (0.06, 0.02), (-0.06, -0.02), (0.06, -0.02), (-0.06, 0.02)
 """A text less likely than that can tip on a fraction of a pixel, so it is also read in frames
 that are moved by so many pitches and character heights."""
 _FAINT = 2.6

@@ -79,7 +79,7 @@ def try_pictures(reader: RowReader, pictures: Iterable[tuple[Pixels, str]]) -> I
 def fit_verifier(cases: Iterable[Case]) -> Linear:
     features, labels = map(np.array, zip(*cases, strict=True))
     scaler = StandardScaler().fit(features)
-    fitted = LogisticRegression(C=0.3).fit(scaler.transform(features), labels)
+    fitted = LogisticRegression(alpha=1 / 0.3).fit(scaler.transform(features), labels)
     weights = fitted.coef_ / scaler.scale_
     bias = fitted.intercept_ - weights @ scaler.mean_
     return Linear.of(_SHARPENING * weights, _SHARPENING * bias)
