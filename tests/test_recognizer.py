@@ -1,5 +1,6 @@
 """What a program may pass to a Recognizer, and where it may send one."""
 
+import inspect
 import io
 import multiprocessing
 import pickle
@@ -93,3 +94,7 @@ def test_a_sent_recognizer_keeps_its_model_and_settings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path.parent)
     found = pickle.loads(sent).analyse(SAMPLE_PHOTO, roi=AROUND_THE_PLATE).findings
     assert len(found.matches) == len(found.model.templates.features)
+
+
+def test_its_signature_can_be_inspected():
+    assert "settings" in inspect.signature(Recognizer).parameters

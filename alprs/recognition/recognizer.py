@@ -1,5 +1,8 @@
 """The Python interface: an image in, plates out."""
 
+# `inspect.signature` would otherwise fail on the name that only type checkers import.
+from __future__ import annotations
+
 import os
 from dataclasses import dataclass
 from functools import cache, lru_cache
