@@ -8,6 +8,9 @@ import pytest
 from tests.command import SAMPLE_TEXT
 from tests.guides import DOCS, blocks
 
+QUIET_WORKERS = 'import sys\nif __name__ != "__main__":\n    sys.stdout = None\n'
+"""A worker runs the script again as it starts, and would repeat what the examples print."""
+
 
 def program(*names):
     return "\n".join(code for code, _ in blocks(*names))
@@ -15,15 +18,14 @@ def program(*names):
 
 def output(name, folder):
     """As a script, since one example starts worker processes."""
-    (folder / "example.py").write_text(program(name), encoding="utf-8")
+    (folder / "example.py").write_text(QUIET_WORKERS + program(name), encoding="utf-8")
     command = [sys.executable, "example.py"]
     return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout.decode()
 
 
 def test_the_examples_run_and_read_the_sample(tmp_path):
     lines = output("python.md", tmp_path).splitlines()
-    assert len(lines) >= 7  # a worker prints the earlier examples again as it starts
-    assert [line for line in lines if SAMPLE_TEXT not in line] == []
+    assert [SAMPLE_TEXT in line for line in lines] == [True] * 7
     assert (tmp_path / "drawn.png").exists()
 
 

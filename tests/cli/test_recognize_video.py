@@ -5,7 +5,6 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import takewhile
 from pathlib import Path
 
 import cv2
@@ -114,8 +113,10 @@ def test_cameras_are_read_together_until_ctrl_c_and_no_output_holds_a_password()
         ]
         with started("recognize", *addresses, *options) as process:
             records = [json.loads(process.stdout.readline()) for _ in range(2)]
-            lines = iter(process.stderr.readline, b"")
-            earlier = b"".join(takewhile(lambda line: b"404" not in line, lines)).decode()
+            earlier = ""
+            while "404" not in earlier and (line := process.stderr.readline()):
+                earlier += line.decode()
+            assert "404" in earlier
             process.send_signal(signal.SIGINT)
             outcome = finish(process)
     events = records
